@@ -1,0 +1,1 @@
+"""An offline viewer and annotator for dental images."""

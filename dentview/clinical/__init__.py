@@ -1,0 +1,1 @@
+"""Assessments, each a pure function of marks and a few facts."""

@@ -1,0 +1,1 @@
+"""From an image, through a network, to proposed marks."""

@@ -1,0 +1,1 @@
+"""Marks, teeth, scale and mounts: plain values that every other layer shares."""

@@ -1,0 +1,1 @@
+"""Translation of marks and findings to and from files."""

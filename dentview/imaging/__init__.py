@@ -1,0 +1,1 @@
+"""Reading files, the grey pipeline, painting marks and the drawn phantom."""

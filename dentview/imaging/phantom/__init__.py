@@ -1,0 +1,1 @@
+"""Drawn radiographs with known marks, for tests, training and the demo."""

@@ -1,0 +1,40 @@
+"""Labelled pictures for training, and the part of them that is left out."""
+
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import PIL.Image
+from numpy.typing import NDArray
+
+from dentview.domain.errors import DentviewError
+from dentview.domain.marks import Label, Mark, having
+from dentview.exchange.cvat import read_cvat
+
+LEFT_OUT_ONE_IN = 10
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    grey: NDArray[Any]  # 8 bits
+    marks: tuple[Mark, ...] = ()
+
+    @property
+    def is_left_out(self) -> bool:
+        """Pictures of the same teeth fall on the same side."""
+        groups = [mark.attributes.id for mark in having(self.marks, Label.SAME_TEETH)]
+        return zlib.crc32(((groups and groups[0]) or self.name).encode()) % LEFT_OUT_ONE_IN == 0
+
+
+def load_examples(folder: Path) -> list[Example]:
+    examples = []
+    for image in read_cvat(folder / "annotations.xml"):
+        try:
+            grey = np.asarray(PIL.Image.open(folder / image.name).convert("L"))
+        except OSError as error:
+            raise DentviewError(f"{folder / image.name} cannot be read.") from error
+        examples.append(Example(image.name, grey, image.marks))
+    return examples

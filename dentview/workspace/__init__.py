@@ -1,0 +1,1 @@
+"""Patients, images and readings, kept in SQLite."""

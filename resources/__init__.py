@@ -1,0 +1,1 @@
+"""Trained weights, model cards and icons."""
