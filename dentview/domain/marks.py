@@ -130,6 +130,7 @@ class Attributes:
     kind: str | None = None
     id: str | None = None
     turns: int | None = None  # clockwise quarter turns that set the picture upright
+    stretch: float | None = None  # how many times longer than life the teeth look
     jaw: Jaw | None = None
     position: Position | None = None
     fdi: int | None = None
@@ -158,6 +159,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "kind": _word,
     "id": str,
     "turns": int,
+    "stretch": float,
     "jaw": lambda text: Jaw(_word(text)),
     "position": lambda text: Position(_word(text)),
     "fdi": int,
@@ -185,6 +187,7 @@ class Mark:
     source: Source = Source("unknown")
     review: Review = Review.PROPOSED
     id: str = field(default_factory=new_id)
+    proposal: Any = None  # the geometry that a model gave, once a person has changed it
 
     def with_attributes(self, **changes: Any) -> "Mark":
         return replace(self, attributes=replace(self.attributes, **changes))

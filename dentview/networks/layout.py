@@ -1,5 +1,6 @@
 """What the radiograph network takes, and what each of its output channels means."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -40,6 +41,38 @@ MAPS = _slices(
 SUMMARY = _slices(view=len(VIEWS), sideways=1, upside_down=1, cone_cut=1, foreshortened=1, stretch=1)
 MAP_CHANNELS = max(part.stop for part in MAPS.values())
 SUMMARY_CHANNELS = max(part.stop for part in SUMMARY.values())
+
+
+def sigmoid(logits: Any) -> Any:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def softmax(logits: NDArray[Any]) -> NDArray[Any]:
+    odds = np.exp(logits - logits.max(0))
+    return np.asarray(odds / odds.sum(0))
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    map_logits: NDArray[np.float32]
+    summary_logits: NDArray[np.float32]
+
+    def maps(self, name: str) -> NDArray[np.float32]:
+        return self.map_logits[MAPS[name]]
+
+    def probability(self, name: str) -> NDArray[np.float32]:
+        return np.asarray(sigmoid(self.maps(name)[0]))
+
+    def area(self, label: Label) -> NDArray[np.float32]:
+        return np.asarray(sigmoid(self.maps("areas")[AREAS.index(label)]))
+
+    def summary(self, name: str) -> float:
+        return float(self.summary_logits[SUMMARY[name]][0])
+
+
+def enlarge(values: NDArray[Any]) -> NDArray[Any]:
+    """A map at the input's size."""
+    return cv2.resize(values, (INPUT_SIZE, INPUT_SIZE), interpolation=cv2.INTER_CUBIC)
 
 
 def shrink(grey: NDArray[Any]) -> NDArray[Any]:

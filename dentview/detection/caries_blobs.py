@@ -1,0 +1,40 @@
+"""Caries marks from a stored probability map. Needs no torch, so a slider can call it."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from dentview.domain.anatomy import teeth_in
+from dentview.domain.geometry import polygons, rings
+from dentview.domain.marks import RESTORATIONS, Attributes, Label, Mark
+from dentview.domain.readings import ImageFacts, ModelReading
+from dentview.imaging.masks import fill, trace
+from dentview.networks.layout import INPUT_SIZE, enlarge
+
+DEFAULT_THRESHOLD = 0.55
+_LEAST_PIXELS = 12  # at the network's input size
+
+
+def caries_marks(reading: ModelReading, anatomy: Sequence[Mark], facts: ImageFacts, threshold: float) -> list[Mark]:
+    """One mark per blob and tooth. A blob that touches neither enamel nor dentine is dropped."""
+    if reading.caries_map is None or reading.caries_map.max() < 255 * threshold:
+        return []
+    chance = enlarge(reading.caries_map)
+    to_map = INPUT_SIZE / np.array([facts.width, facts.height])
+    teeth, marks = teeth_in(anatomy), []
+    for blob in trace(chance >= 255 * threshold, facts.width, facts.height, _LEAST_PIXELS):
+        for tooth in sorted(teeth, key=lambda tooth: -blob.intersection(tooth.mark.geometry).area):
+            part = max(polygons(blob.intersection(tooth.mark.geometry)), key=lambda part: part.area, default=None)
+            if part is None or part.area * to_map.prod() < _LEAST_PIXELS or part.area < 0.2 * blob.area:
+                continue
+            if part.difference(tooth.area(Label.PULP, Label.ROOT_FILLING, *RESTORATIONS)).area < 0.05 * part.area:
+                continue
+            inside = fill([ring * to_map for ring in rings(part)], INPUT_SIZE, INPUT_SIZE)
+            _, peak, _, (x, y) = cv2.minMaxLoc(chance, inside)
+            # Named after its peak, a lesion keeps its identity while the threshold moves.
+            name = f"caries-{x}-{y}-{tooth.mark.id[:8]}"
+            score = Attributes(score=round(peak / 255, 2))
+            marks.append(Mark(Label.CARIES, part, score, tooth.mark.id, reading.source, id=name))
+            blob = blob.difference(part)
+    return marks

@@ -1,0 +1,41 @@
+"""What can be told about an image before any network sees it."""
+
+import numpy as np
+
+from dentview.domain.marks import Attributes, View
+from dentview.domain.scale import Basis
+from dentview.imaging.display import windowed
+from dentview.imaging.image import Image, sparse_sample
+
+LEAST_SIDE_PIXELS = 128
+LONGEST_RECEPTOR_MM = 120  # an occlusal plate measures 76
+
+
+def other(what: str) -> Attributes:
+    return Attributes(kind=View.OTHER.value, text=what)
+
+
+def ruled_out(image: Image) -> Attributes | None:
+    """The view tag's attributes for an image that cannot be an intraoral radiograph."""
+    if image.header.other_anatomy:
+        return other(f"its header says that it is {image.header.other_anatomy}")
+    if min(image.width, image.height) < LEAST_SIDE_PIXELS:
+        return other(f"it is under {LEAST_SIDE_PIXELS} pixels on a side")
+    shown = windowed(sparse_sample(image.pixels), image.window)
+    if shown.ndim == 3 and _has_colours(shown.reshape(-1, 3)):
+        return Attributes(kind=View.PHOTO.value, text="it is a colour photograph")
+    if shown.std() < 1:
+        return other("it is blank")
+    longest = image.scale.mm(max(image.width, image.height * image.scale.pixel_aspect)) or 0
+    if longest > LONGEST_RECEPTOR_MM and image.scale.basis is not Basis.STATED:
+        return other(f"it measures {longest:.0f} mm, more than any intraoral receptor")
+    return None
+
+
+def _has_colours(colours: np.ndarray) -> bool:
+    """A scanned film may be tinted, but its tint follows from its brightness."""
+    brightness = colours.mean(1, keepdims=True) / 255
+    tint = colours - 255 * brightness
+    powers = brightness ** np.arange(3)
+    unexplained = tint - powers @ np.linalg.lstsq(powers, tint)[0]
+    return bool(np.median(np.abs(unexplained).max(1)) > 3)
