@@ -16,7 +16,8 @@ from dentview.networks import layout
 from dentview.networks.layout import INPUT_SIZE, STRIDE, Output, enlarge
 
 AREA_THRESHOLDS = {Label.PULP: 0.4, Label.ENAMEL: 0.45, Label.ROOT_FILLING: 0.45}
-FORESHORTENED_THRESHOLD = 0.2
+LEAST_FAULT_SCORE = 0.2
+STRETCH_LIMIT = 0.14  # of the logarithm; a quarter more is 0.22
 LEAST_CONE_CUT_SHARE = 0.004
 
 
@@ -84,12 +85,14 @@ def _landmark_marks(output: Output, tooth: Mark, peaks: dict[tuple[Label, Side],
 
 
 def _faults(output: Output) -> list[Mark]:
-    marks = []
     cone_cut = float(layout.sigmoid(output.summary("cone_cut")))
     missed = _outlines(enlarge(output.area(Label.CONE_CUT)) > 0.5, LEAST_CONE_CUT_SHARE * INPUT_SIZE**2)
-    if missed and cone_cut > 0.2:
-        marks += [Mark(Label.CONE_CUT, area, Attributes(score=round(cone_cut, 2))) for area in missed]
+    marks = [Mark(Label.CONE_CUT, area, Attributes(score=round(cone_cut, 2))) for area in missed if cone_cut > 0.2]
+    stretch = output.summary("stretch")
+    beyond_limit = float(layout.sigmoid(40 * (abs(stretch) - STRETCH_LIMIT)))
     foreshortened = float(layout.sigmoid(output.summary("foreshortened")))
-    if foreshortened > FORESHORTENED_THRESHOLD:
-        marks.append(Mark(Label.FAULT, attributes=Attributes(kind="foreshortened", score=round(foreshortened, 2))))
+    scores = {"elongated": beyond_limit} if stretch > 0.05 else {"foreshortened": max(foreshortened, beyond_limit)}
+    for kind, score in scores.items():
+        if score > LEAST_FAULT_SCORE:
+            marks.append(Mark(Label.FAULT, attributes=Attributes(kind=kind, score=round(score, 2))))
     return marks

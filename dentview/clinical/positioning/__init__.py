@@ -1,0 +1,1 @@
+"""Whether a radiograph was positioned well, and what to change if not."""

@@ -1,0 +1,23 @@
+"""Where dentview keeps and finds things."""
+
+from importlib.resources import files
+from pathlib import Path
+
+import platformdirs
+
+
+def resource(name: str) -> Path:
+    return Path(str(files("dentview.resources") / name))
+
+
+def shipped_models() -> Path:
+    return resource("models")
+
+
+def default_workspace() -> Path:
+    return platformdirs.user_data_path("dentview", appauthor=False) / "workspace"
+
+
+def demo_workspace() -> Path:
+    """Apart from the real one, so that the drawn patient never stands among real ones."""
+    return default_workspace().with_name("demo")

@@ -1,0 +1,44 @@
+"""An image as it is displayed, with overlays, away from any window."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import shapely
+from PySide6.QtGui import QGuiApplication, QImage, QPainter
+
+from dentview.domain.geometry import Vector
+from dentview.domain.orientation import Orientation
+from dentview.domain.readings import ImageFacts
+from dentview.imaging.display import Pyramid
+from dentview.imaging.painting import Shape, paint_shapes, to_qimage
+
+DRAWN_NOTICE = "Drawn image, no patient"
+FLIPPED_NOTICE = "Flipped"
+
+
+@cache
+def ensure_qt() -> object:
+    """Fonts need an application, though not a screen."""
+    return QGuiApplication.instance() or QGuiApplication(["dentview", "-platform", "offscreen"])
+
+
+def upright_matrix(facts: ImageFacts, orientation: Orientation) -> tuple[Vector, Vector]:
+    """From image pixels to the turned picture in true proportions, and that picture's size."""
+    size = np.array([facts.width, facts.height]) * facts.scale.proportions
+    matrix = np.column_stack([orientation.matrix * facts.scale.proportions, orientation.offset(*size)])
+    return matrix, np.abs(orientation.matrix @ size)
+
+
+def render(pyramid: Pyramid, matrix: Vector, size: Vector, shapes: Sequence[Shape] = (), flipped: bool = False) -> QImage:
+    width, height = np.maximum(np.rint(size), 1).astype(int).tolist()
+    picture = to_qimage(pyramid.view(matrix, width, height))
+    notices = [DRAWN_NOTICE] * pyramid.image.header.drawn + [FLIPPED_NOTICE] * flipped
+    if shapes or notices:
+        ensure_qt()
+        painter, pen_size = QPainter(picture), max(1, max(width, height) / 700)
+        paint_shapes(painter, shapes, matrix, size=pen_size)
+        banner = Shape(shapely.Point(width / 2, 12 * pen_size), "#f0e442", "", symbol=None, caption=" · ".join(notices))
+        paint_shapes(painter, [banner], np.eye(2, 3), size=pen_size)
+        painter.end()
+    return picture

@@ -1,0 +1,62 @@
+"""A whole workspace as one ZIP file, and back."""
+
+import hashlib
+import shutil
+import sqlite3
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from dentview.domain.errors import DentviewError
+from dentview.workspace.database import storage_errors
+from dentview.workspace.store import DATABASE_FILE, ORIGINALS, Workspace
+
+Progress = Iterator[tuple[int, int]]  # done and total; stopping early leaves nothing behind
+
+
+def back_up(workspace: Workspace, target: Path) -> Progress:
+    with storage_errors(), tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        snapshot, unfinished = Path(scratch, DATABASE_FILE), Path(scratch, "backup.zip")
+        with closing(sqlite3.connect(snapshot)) as copy:
+            workspace.database.connection.backup(copy)
+            keys = [key for (key,) in copy.execute("SELECT key FROM images")]
+        with zipfile.ZipFile(unfinished, "w", strict_timestamps=False) as archive:
+            archive.write(snapshot, DATABASE_FILE, zipfile.ZIP_DEFLATED)
+            for done, key in enumerate(keys, 1):
+                archive.write(workspace.images.original(key), f"{ORIGINALS}/{key}")
+                yield done, len(keys)
+        unfinished.chmod(0o600)
+        unfinished.replace(target)
+
+
+def restore(backup: Path, folder: Path) -> Progress:
+    """Only into an empty folder, so that restoring never overwrites anything."""
+    if folder.exists() and any(folder.iterdir()):
+        raise DentviewError(f"{folder} is not empty. Restore into an empty folder.")
+    try:
+        with storage_errors(), zipfile.ZipFile(backup) as archive, tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(scratch).free:
+                raise DentviewError("The disk has too little room for this backup.")
+            staged = Path(scratch, "workspace")
+            staged.mkdir(mode=0o700)
+            archive.extract(DATABASE_FILE, staged)
+            yield from _restore_originals(archive, staged)
+            if folder.exists():
+                folder.rmdir()
+            staged.rename(folder)
+    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        raise DentviewError(f"{backup.name} is damaged, or is no dentview backup.") from error
+
+
+def _restore_originals(archive: zipfile.ZipFile, folder: Path) -> Progress:
+    with Workspace.open(folder) as workspace:
+        keys = [key for (key,) in workspace.database.rows("SELECT key FROM images")]
+        for done, key in enumerate(keys, 1):
+            content = archive.read(f"{ORIGINALS}/{key}")
+            if hashlib.sha256(content).hexdigest() != key:  # which also makes the key safe as a file name
+                raise ValueError(key)
+            workspace.images.original(key).parent.mkdir(parents=True, exist_ok=True)
+            workspace.images.original(key).write_bytes(content)
+            yield done, len(keys)
