@@ -173,7 +173,11 @@ def _unreadable(tooth: Tooth, surface: Surface, facts: ImageFacts, cone_cut: Any
         return "cut off"
     if around.intersects(cone_cut):
         return "in the cone cut"
-    if surface.side and (mark := tooth.landmark(Label.CEJ, surface.side)) and mark.attributes.contact is Contact.OVERLAP:
+    if (
+        surface.side
+        and (mark := tooth.landmark(Label.CEJ, surface.side))
+        and mark.attributes.contact is Contact.OVERLAP
+    ):
         return "overlapped"
     if any(part.geometry.intersects(around) for part in having(tooth.parts, Label.METAL_RESTORATION)):
         return "hidden by metal"

@@ -19,7 +19,11 @@ from dentview.domain.teeth import Notation, written
 
 class Findings:
     def __init__(
-        self, marks: Iterable[Mark], facts: ImageFacts, intent: str | None = None, apex_margin_mm: float = APEX_MARGIN_MM
+        self,
+        marks: Iterable[Mark],
+        facts: ImageFacts,
+        intent: str | None = None,
+        apex_margin_mm: float = APEX_MARGIN_MM,
     ) -> None:
         self.marks = standing(marks)
         self.view = view_of(self.marks)
@@ -45,13 +49,17 @@ class Findings:
 
     @cached_property
     def numbering(self) -> Numbering:
-        return number_teeth(self.teeth, self.view if self.view in (View.PERIAPICAL, View.BITEWING) else None, self.facts)
+        return number_teeth(
+            self.teeth, self.view if self.view in (View.PERIAPICAL, View.BITEWING) else None, self.facts
+        )
 
     @cached_property
     def lesions(self) -> list[Lesion]:
         """In the order of the teeth."""
         order = {tooth.mark.id: index for index, tooth in enumerate(self.teeth)}
-        marks = sorted(having(self.marks, Label.CARIES), key=lambda m: (order.get(m.tooth_id or "", 99), m.geometry.bounds))
+        marks = sorted(
+            having(self.marks, Label.CARIES), key=lambda m: (order.get(m.tooth_id or "", 99), m.geometry.bounds)
+        )
         return [assess_lesion(mark, self.tooth(mark.tooth_id)) for mark in marks]
 
     @cached_property

@@ -96,7 +96,10 @@ def _row(teeth: Sequence[Tooth], jaw: Jaw, facts: ImageFacts) -> _Row | None:
     if not members:
         return None
     widths = [float(np.ptp(tooth.true(tooth.mark.geometry) @ tooth.across)) for tooth in members]
-    gaps = [left.mark.geometry.distance(right.mark.geometry) / max(np.median(widths), 1) for left, right in pairwise(members)]
+    gaps = [
+        left.mark.geometry.distance(right.mark.geometry) / max(np.median(widths), 1)
+        for left, right in pairwise(members)
+    ]
     size, right = np.array([facts.width, facts.height]) * facts.scale.proportions, members[0].picture_right
     across = np.array([(tooth.centre / size - 0.5) @ right for tooth in members])
     return _Row(jaw, members, np.array([_likeness(tooth, jaw) for tooth in members]), gaps, across)

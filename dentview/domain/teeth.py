@@ -31,7 +31,7 @@ class ToothType(StrEnum):
 
 
 def type_at(place: int) -> ToothType:
-    return list(ToothType)[(place >= 3) + (place >= 4) + (place >= 6)]
+    return list(ToothType)[sum(place >= first for first in (3, 4, 6))]
 
 
 def jaw_of(fdi: int) -> Jaw:

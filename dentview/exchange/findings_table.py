@@ -10,10 +10,33 @@ from dentview.clinical.positioning.faults import Technique
 from dentview.clinical.positioning.verdict import Positioning
 from dentview.domain.marks import Attributes, Label, Mark, having
 
-CSV_COLUMNS = (
-    "image view finding group_id tooth number_assumed jaw position side surface bone_level_mm scale_basis rbl_percent "
-    "estimated_rbl_percent stage tooth_stage confidence enamel_share dentine_share depth iccms severity verdict faults note"
-).split()
+CSV_COLUMNS = [
+    "image",
+    "view",
+    "finding",
+    "group_id",
+    "tooth",
+    "number_assumed",
+    "jaw",
+    "position",
+    "side",
+    "surface",
+    "bone_level_mm",
+    "scale_basis",
+    "rbl_percent",
+    "estimated_rbl_percent",
+    "stage",
+    "tooth_stage",
+    "confidence",
+    "enamel_share",
+    "dentine_share",
+    "depth",
+    "iccms",
+    "severity",
+    "verdict",
+    "faults",
+    "note",
+]
 
 
 def _rounded(value: float | None, digits: int) -> float | None:
@@ -26,7 +49,10 @@ def exported_marks(findings: Findings) -> tuple[Mark, ...]:
     marks = [mark.with_attributes(depth=depths[mark.id]) if mark.id in depths else mark for mark in findings.marks]
     tagged = {tag.attributes.kind for tag in having(marks, Label.FAULT)}
     faults = findings.positioning.faults if findings.positioning else []
-    return (*marks, *(Mark(Label.FAULT, attributes=Attributes(kind=fault.value)) for fault in faults if fault not in tagged))
+    return (
+        *marks,
+        *(Mark(Label.FAULT, attributes=Attributes(kind=fault.value)) for fault in faults if fault not in tagged),
+    )
 
 
 def image_data(name: str, findings: Findings) -> dict[str, Any]:
@@ -42,14 +68,20 @@ def image_data(name: str, findings: Findings) -> dict[str, Any]:
         "scale_basis": facts.scale.basis,
         "slot": slot and slot.key,
         "teeth": [_identity(findings, bone.tooth.mark.id, groups) | _tooth(findings, bone) for bone in findings.bone],
-        "lesions": [_identity(findings, each.mark.tooth_id, groups) | _lesion(findings, each) for each in findings.lesions],
+        "lesions": [
+            _identity(findings, each.mark.tooth_id, groups) | _lesion(findings, each) for each in findings.lesions
+        ],
         "positioning": findings.positioning and _positioning(findings.positioning),
     }
 
 
 def _identity(findings: Findings, tooth_id: str | None, groups: dict[str, int]) -> dict[str, Any]:
     number = findings.numbering.numbers.get(tooth_id or "")
-    return {"group_id": groups.get(tooth_id or ""), "tooth": number and number.fdi, "number_assumed": number and number.assumed}
+    return {
+        "group_id": groups.get(tooth_id or ""),
+        "tooth": number and number.fdi,
+        "number_assumed": number and number.assumed,
+    }
 
 
 def _tooth(findings: Findings, bone: ToothBone) -> dict[str, Any]:
@@ -61,7 +93,9 @@ def _tooth(findings: Findings, bone: ToothBone) -> dict[str, Any]:
         "rbl_percent": _rounded(bone.percent, 1),
         "stage": None if bone.stage is None else bone.stage.caption,
         "note": bone.not_staged,
-        "sites": [_site(bone, site) | {"surface": findings.side_name(mark.id, side)} for side, site in bone.sites.items()],
+        "sites": [
+            _site(bone, site) | {"surface": findings.side_name(mark.id, side)} for side, site in bone.sites.items()
+        ],
         "surfaces": {findings.side_name(mark.id, surface.side): state for surface, state in surfaces.items()},
     }
 
@@ -100,7 +134,12 @@ def _positioning(positioning: Positioning) -> dict[str, Any]:
         | ({"cause": check.fault.cause, "next_time": check.fault.remedy(Technique.PARALLELING)} if check.fault else {})
         for check in positioning.checks
     ]
-    return {"verdict": positioning.verdict, "good_or_bad": positioning.two_class, "faults": positioning.faults, "checks": checks}
+    return {
+        "verdict": positioning.verdict,
+        "good_or_bad": positioning.two_class,
+        "faults": positioning.faults,
+        "checks": checks,
+    }
 
 
 def csv_records(data: dict[str, Any]) -> Iterator[dict[str, Any]]:

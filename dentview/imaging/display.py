@@ -69,7 +69,9 @@ class Pyramid:
         while min(self._levels[-1].shape[:2]) >= 2 * _COARSEST:
             finer = self._levels[-1]
             height, width = (side // 2 for side in finer.shape[:2])
-            self._levels.append(cv2.resize(finer[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA))
+            self._levels.append(
+                cv2.resize(finer[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+            )
 
     def view(self, matrix: Vector, width: int, height: int, tone: Tone = Tone()) -> NDArray[Any]:
         """`matrix`, 2 x 3, takes image coordinates to those of the result."""

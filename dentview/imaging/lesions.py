@@ -65,7 +65,13 @@ def occlusal_lesion(tooth: Tooth, depth: Depth, random: np.random.Generator) -> 
 
 
 def _lesion_from(
-    tooth: Tooth, start: Vector, inward: Vector, depth: Depth, size: float, random: np.random.Generator, cone: bool = True
+    tooth: Tooth,
+    start: Vector,
+    inward: Vector,
+    depth: Depth,
+    size: float,
+    random: np.random.Generator,
+    cone: bool = True,
 ) -> Shadow | None:
     enamel = _crossing(tooth.area(Label.ENAMEL), start, inward, size)
     if enamel is None or enamel[0] > 0.04 * size or enamel[1] > 0.45 * size:
@@ -79,7 +85,16 @@ def _lesion_from(
     mouth = size * random.uniform(0.07, 0.13)
     if depth in _SHARE_OF_ENAMEL:
         tip = junction * random.uniform(*_SHARE_OF_ENAMEL[depth])
-        outline = placed([(-mouth, -1.2 * mouth), (0, -mouth), (tip, -0.3 * mouth), (tip, 0.3 * mouth), (0, mouth), (-mouth, 1.2 * mouth)])
+        outline = placed(
+            [
+                (-mouth, -1.2 * mouth),
+                (0, -mouth),
+                (tip, -0.3 * mouth),
+                (tip, 0.3 * mouth),
+                (0, mouth),
+                (-mouth, 1.2 * mouth),
+            ]
+        )
     else:
         pulp = tooth.area(Label.PULP)
         dentine = 0.3 * size if pulp.is_empty else pulp.distance(shapely.Point(start + inward * junction))
@@ -90,7 +105,9 @@ def _lesion_from(
         outline = placed(body)
         if cone:
             waist = mouth * random.uniform(0.5, 0.8) + 0.2 * reach
-            outline = outline.union(placed([(-mouth, -1.3 * mouth), (junction, -waist), (junction, waist), (-mouth, 1.3 * mouth)]))
+            outline = outline.union(
+                placed([(-mouth, -1.3 * mouth), (junction, -waist), (junction, waist), (-mouth, 1.3 * mouth)])
+            )
     if outline.distance(tooth.area(*RESTORATIONS)) < 0.03 * size:
         return None
     return _shadow(outline.intersection(tooth.mark.geometry), _DARKENING[depth], size, random)
@@ -116,7 +133,9 @@ def cervical_burnout(tooth: Tooth, side: Side, random: np.random.Generator) -> S
         return None
     inward = tooth.across * (1 if side is Side.LEFT else -1) * width
     tip = (neck + crest) / 2 + inward * random.uniform(0.1, 0.22)
-    wedge = shapely.MultiPoint([neck - 0.1 * inward, neck - 0.08 * width * tooth.axis, tip, crest, crest - 0.1 * inward])
+    wedge = shapely.MultiPoint(
+        [neck - 0.1 * inward, neck - 0.08 * width * tooth.axis, tip, crest, crest - 0.1 * inward]
+    )
     outline = wedge.convex_hull.intersection(tooth.mark.geometry).difference(tooth.area(Label.ENAMEL, *RESTORATIONS))
     return _shadow(outline, 0.15, 2 * width, random)
 

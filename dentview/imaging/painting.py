@@ -16,6 +16,7 @@ from dentview.domain.geometry import Vector, rings
 _SYMBOLS = {  # told apart by form as well as by colour
     "circle": [(np.cos(angle), np.sin(angle)) for angle in np.linspace(0, 2 * np.pi, 14, endpoint=False)],
     "triangle": [(0, -1.25), (1.15, 0.85), (-1.15, 0.85)],
+    "handle": [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)],
     "diamond": [(0, -1.25), (1.25, 0), (0, 1.25), (-1.25, 0)],
 }
 _INK = QColor(12, 14, 17, 215)
@@ -57,7 +58,9 @@ def to_qtransform(matrix: Vector) -> QTransform:
     return QTransform(*matrix.T.ravel().tolist())
 
 
-def paint_shapes(painter: QPainter, shapes: Iterable[Shape], matrix: Vector, opacity: float = 1, size: float = 1) -> None:
+def paint_shapes(
+    painter: QPainter, shapes: Iterable[Shape], matrix: Vector, opacity: float = 1, size: float = 1
+) -> None:
     """`matrix` takes image pixels to the painter's. `size` scales pens, symbols and text."""
     transform, shapes = to_qtransform(matrix), list(shapes)
     painter.save()
@@ -93,6 +96,10 @@ def paint_shapes(painter: QPainter, shapes: Iterable[Shape], matrix: Vector, opa
 
 
 def paint_symbol(painter: QPainter, shape: Shape, place: QPointF, size: float = 1) -> None:
+    if shape.symbol == "ring":
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(QColor(shape.colour), 1.5 * size))
+        return painter.drawEllipse(place, 9 * size, 9 * size)
     corners = [place + QPointF(x, y) * 4 * size for x, y in _SYMBOLS[shape.symbol or "circle"]]
     painter.setBrush(QColor(shape.colour) if shape.confirmed else _INK)
     painter.setPen(QPen(_INK if shape.confirmed else QColor(shape.colour), (1 if shape.confirmed else 1.5) * size))

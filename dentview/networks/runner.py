@@ -63,5 +63,9 @@ class RadiographRunner:
 
 def _fold_batch_norms(network: nn.Module) -> None:
     for layers in list(network.modules()):
-        if isinstance(layers, nn.Sequential) and isinstance(layers[0], nn.Conv2d) and isinstance(layers[1], nn.BatchNorm2d):
+        if (
+            isinstance(layers, nn.Sequential)
+            and isinstance(layers[0], nn.Conv2d)
+            and isinstance(layers[1], nn.BatchNorm2d)
+        ):
             layers[0], layers[1] = fuse_conv_bn_eval(layers[0], layers[1]), nn.Identity()

@@ -37,12 +37,17 @@ def given_marks(annotations: Path) -> MarkSource:
 
     def marks_for(found: FoundFile, image: Image) -> list[Mark]:
         def likeness(entry: AnnotatedImage) -> list[bool]:
-            theirs, ours = PureWindowsPath(entry.name.casefold()).parts, Path(str(found.path.absolute()).casefold()).parts
+            theirs, ours = (
+                PureWindowsPath(entry.name.casefold()).parts,
+                Path(str(found.path.absolute()).casefold()).parts,
+            )
             return [*(a == b for a, b in zip(theirs[::-1], ours[::-1], strict=False)), False, True]
 
         best = sorted(by_stem[found.path.stem.casefold()], key=likeness, reverse=True)
         if not best or (len(best) > 1 and likeness(best[0]) == likeness(best[1])):
-            raise DentviewError(f"{annotations.name} has {'several images' if best else 'no image'} named {found.path.name}.")
+            raise DentviewError(
+                f"{annotations.name} has {'several images' if best else 'no image'} named {found.path.name}."
+            )
         if (best[0].width, best[0].height) != (image.width, image.height):
             sizes = f"{best[0].width} x {best[0].height} pixels, but the image has {image.width} x {image.height}"
             raise DentviewError(f"The marks for {found.path.name} were drawn on {sizes}.")
@@ -74,7 +79,10 @@ def write_findings(folder: Path, results: Iterable[tuple[str, Findings]], model_
     count = 0
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as name:
         scratch = Path(name)
-        with csv_rows(scratch / "findings.csv", CSV_COLUMNS) as add_row, (scratch / "findings.json").open("w") as listing:
+        with (
+            csv_rows(scratch / "findings.csv", CSV_COLUMNS) as add_row,
+            (scratch / "findings.json").open("w") as listing,
+        ):
 
             def annotated() -> Iterator[AnnotatedImage]:
                 nonlocal count

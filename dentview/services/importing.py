@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from dentview.domain.errors import DentviewError
 from dentview.domain.patients import Identity
 from dentview.services.loading import load
 from dentview.workspace.images import ImageRecord
@@ -92,4 +93,15 @@ def file_under(workspace: Workspace, record: ImageRecord, patient: Patient, day:
 def own_patient(workspace: Workspace, question: Question) -> Patient:
     """The person that the files name, once someone has said that it is not the candidate."""
     patient, sure = match_patient(workspace, question.identity)
-    return patient if patient and sure and patient.id != question.candidate.id else workspace.patients.add(question.identity)
+    return (
+        patient
+        if patient and sure and patient.id != question.candidate.id
+        else workspace.patients.add(question.identity)
+    )
+
+
+def patient_with_id(workspace: Workspace, patient_id: str) -> Patient:
+    patients = workspace.patients.with_id(patient_id.strip())
+    if len(patients) != 1:
+        raise DentviewError(f"{'Several patients have' if patients else 'No patient has'} that ID in this workspace.")
+    return patients[0]

@@ -19,7 +19,9 @@ class Request:
 
     def to_json(self) -> str:
         patient = self.patient and vars(self.patient)
-        return json.dumps({"paths": [path.absolute() for path in self.paths], "patient": patient, "demo": self.demo}, default=str)
+        return json.dumps(
+            {"paths": [path.absolute() for path in self.paths], "patient": patient, "demo": self.demo}, default=str
+        )
 
     @classmethod
     def from_json(cls, text: str) -> Self:

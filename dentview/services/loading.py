@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cv2
 
+from dentview.domain.errors import DentviewError
 from dentview.domain.readings import ImageFacts
 from dentview.imaging.display import Pyramid
 from dentview.imaging.files import content_hash, read_image
@@ -39,3 +40,12 @@ def load(path: Path) -> Loaded:
     key, name = content_hash(path), printable(path.name)
     record = ImageRecord(key, name, path, facts_of(image), thumbnail.tobytes(), header.taken_on, header.drawn, exposure)
     return Loaded(record, pyramid)
+
+
+def load_pixels(record: ImageRecord) -> Pyramid:
+    """Marks belong to one content, so a file that was changed or damaged since is refused."""
+    if not record.path.is_file():
+        raise DentviewError("This image's file is no longer there.")
+    if content_hash(record.path) != record.key:
+        raise DentviewError("This image's file has changed since it was first opened.")
+    return Pyramid(read_image(record.path))

@@ -67,10 +67,14 @@ def mark_shape(mark: Mark, scale: Scale) -> Shape:
     caption = measurement(mark, scale) if line else (mark.attributes.text or "")[:200]
     width = 2 if line else layer.width or confirmed
     anchor = shapely.get_coordinates(mark.geometry)[1] if mark.label is Label.ANGLE else None
-    return Shape(mark.geometry, layer.colour, name, confirmed, layer.fill * (not line), width, layer.symbol, caption, anchor)
+    return Shape(
+        mark.geometry, layer.colour, name, confirmed, layer.fill * (not line), width, layer.symbol, caption, anchor
+    )
 
 
-def overlay(findings: Findings, layers: frozenset[str] = DEFAULT_LAYERS, notation: Notation = Notation.FDI) -> list[Shape]:
+def overlay(
+    findings: Findings, layers: frozenset[str] = DEFAULT_LAYERS, notation: Notation = Notation.FDI
+) -> list[Shape]:
     order = {name: index for index, name in enumerate(["bone", "tooth", *STRUCTURES])}
     marks = sorted((m for m in findings.marks if m.geometry is not None), key=lambda m: order.get(m.label, len(order)))
     shapes = [mark_shape(mark, findings.facts.scale) for mark in marks]
@@ -101,7 +105,11 @@ def _tooth_shapes(bone: ToothBone, name: str) -> Iterator[Shape]:
             caption = site.figures.replace(" · ", "\n")
             yield Shape(shapely.LineString(site.level_line), white, "lines", width=3, caption=caption, anchor=anchor)
     if necks:
-        place = (np.mean(tooth.points(Label.CEJ), 0) + tooth.centre) / 2 if len(necks) == 1 else np.mean(tooth.points(Label.CEJ), 0)
+        place = (
+            (np.mean(tooth.points(Label.CEJ), 0) + tooth.centre) / 2
+            if len(necks) == 1
+            else np.mean(tooth.points(Label.CEJ), 0)
+        )
         crown = float(((place - tooth.true(tooth.mark.geometry)) @ tooth.axis).max())
         caption = " · ".join(filter(None, [name.strip("–"), bone.stage and f"stage {bone.stage.name}"]))
         point = shapely.Point((place - 0.6 * crown * tooth.axis) / tooth.scale.proportions)
@@ -123,5 +131,7 @@ def positioning_overlay(findings: Findings, positioning: Positioning) -> list[Sh
             anchor = shapely.get_coordinates(check.evidence.representative_point())[0]
             anchor = 0.93 * anchor + 0.07 * np.array([findings.facts.width, findings.facts.height]) / 2
             fill = 0.25 if check.evidence.area else 0
-            shapes.append(Shape(check.evidence, _EVIDENCE, "evidence", not check.undecided, fill, 4, None, caption, anchor))
+            shapes.append(
+                Shape(check.evidence, _EVIDENCE, "evidence", not check.undecided, fill, 4, None, caption, anchor)
+            )
     return shapes

@@ -2,16 +2,22 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from PySide6.QtGui import QGuiApplication, QImage, QPainter
 
 from dentview.domain.geometry import Vector
+from dentview.domain.marks import Mark
 from dentview.domain.orientation import Orientation
 from dentview.domain.readings import ImageFacts
-from dentview.imaging.display import Pyramid
+from dentview.imaging.display import Pyramid, Tone
 from dentview.imaging.painting import Shape, paint_shapes, to_qimage
+from dentview.services.document import findings_for
+from dentview.services.loading import facts_of
+from dentview.services.overlays import overlay
 
 DRAWN_NOTICE = "Drawn image, no patient"
 FLIPPED_NOTICE = "Flipped"
@@ -30,9 +36,16 @@ def upright_matrix(facts: ImageFacts, orientation: Orientation) -> tuple[Vector,
     return matrix, np.abs(orientation.matrix @ size)
 
 
-def render(pyramid: Pyramid, matrix: Vector, size: Vector, shapes: Sequence[Shape] = (), flipped: bool = False) -> QImage:
+def render(
+    pyramid: Pyramid,
+    matrix: Vector,
+    size: Vector,
+    shapes: Sequence[Shape] = (),
+    flipped: bool = False,
+    tone: Tone = Tone(),
+) -> QImage:
     width, height = np.maximum(np.rint(size), 1).astype(int).tolist()
-    picture = to_qimage(pyramid.view(matrix, width, height))
+    picture = to_qimage(pyramid.view(matrix, width, height, tone))
     notices = [DRAWN_NOTICE] * pyramid.image.header.drawn + [FLIPPED_NOTICE] * flipped
     if shapes or notices:
         ensure_qt()
@@ -42,3 +55,12 @@ def render(pyramid: Pyramid, matrix: Vector, size: Vector, shapes: Sequence[Shap
         paint_shapes(painter, [banner], np.eye(2, 3), size=pen_size)
         painter.end()
     return picture
+
+
+def render_on_grid(pyramid: Pyramid, marks: list[Mark]) -> NDArray[Any]:
+    """RGB pixels on the image's own grid, with the overlays that the window shows by default."""
+    image = pyramid.image
+    shapes = overlay(findings_for(marks, facts_of(image)))
+    picture = render(pyramid, np.eye(2, 3), np.array([image.width, image.height]), shapes)
+    picture.convertTo(QImage.Format.Format_RGBX8888)
+    return np.array(picture.constBits()).reshape(image.height, image.width, 4)[..., :3]

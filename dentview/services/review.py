@@ -47,7 +47,9 @@ def reshaped(mark: Mark, geometry: Any, findings: Findings) -> MarkChanges:
 
 
 def relabelled(mark: Mark, label: Label, findings: Findings) -> MarkChanges:
-    return edited(mark, _attached(replace(mark, label=label, attributes=Attributes(text=mark.attributes.text)), findings))
+    return edited(
+        mark, _attached(replace(mark, label=label, attributes=Attributes(text=mark.attributes.text)), findings)
+    )
 
 
 def removed(mark: Mark, marks: Sequence[Mark]) -> MarkChanges:

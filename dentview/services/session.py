@@ -66,8 +66,18 @@ class Session:
         document.apex_margin_mm = self._apex_margin_mm
         return document
 
+    def has_reading(self, record: ImageRecord) -> bool:
+        document = self._subjects.get(record.key)
+        return (
+            document.reading is not None
+            if isinstance(document, Document)
+            else self.workspace.images.has_reading(record.key)
+        )
+
     def visit_entries(self, visit: Visit) -> Subject:
-        return self._subject(visit.subject, lambda: Subject(visit.subject, self.workspace.journal.entries(visit.subject)))
+        return self._subject(
+            visit.subject, lambda: Subject(visit.subject, self.workspace.journal.entries(visit.subject))
+        )
 
     def _subject(self, name: str, opened: Callable[[], Subject]) -> Subject:
         subject = self._subjects.get(name) or opened()

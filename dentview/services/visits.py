@@ -10,13 +10,14 @@ from typing import Any
 from dentview.clinical.bone_loss import Stage
 from dentview.clinical.periodontitis.change import Change, compare
 from dentview.clinical.periodontitis.chart import Chart, build_chart
-from dentview.clinical.periodontitis.diagnosis import Diagnosis, diagnose
+from dentview.clinical.periodontitis.diagnosis import Diagnosis, diagnose, in_notation
 from dentview.clinical.periodontitis.facts import ClinicalFacts
 from dentview.clinical.periodontitis.grading import Progression
 from dentview.domain.errors import DentviewError
 from dentview.domain.mounts import SLOTS
 from dentview.domain.patients import Role
-from dentview.services.document import ORIENTATION, Document
+from dentview.domain.teeth import Notation
+from dentview.services.document import ORIENTATION, SLOT, Document
 from dentview.services.session import Session
 from dentview.workspace.database import now
 from dentview.workspace.encoding import encode_entry, encode_mark
@@ -36,10 +37,15 @@ class Signature:
     def caption(self) -> str:
         return f"Signed by {self.signer} on {self.at:%Y-%m-%d %H:%M}" + ". Outdated: edited since" * self.outdated
 
+    def sentences(self, notation: Notation) -> list[str]:
+        return in_notation(self.reasons, notation)
+
 
 def hang(documents: list[Document]) -> dict[str, Document]:
     """Each slot's image. One that was placed or coded outranks a proposal, and a retake its forerunner."""
-    ranked = sorted(documents, key=lambda document: ("slot" in document.entries, document.findings.facts.slot is not None))
+    ranked = sorted(
+        documents, key=lambda document: (SLOT in document.entries, document.findings.facts.slot is not None)
+    )
     return {document.slot: document for document in ranked if document.slot in SLOTS and document.slot}
 
 
@@ -65,7 +71,9 @@ class VisitReview:
 
     @cached_property
     def earlier_visits(self) -> list[Visit]:
-        return [visit for visit in self.session.workspace.patients.visits(self.visit.patient) if visit.day < self.visit.day]
+        return [
+            visit for visit in self.session.workspace.patients.visits(self.visit.patient) if visit.day < self.visit.day
+        ]
 
     @cached_property
     def previous(self) -> "VisitReview | None":
@@ -77,21 +85,27 @@ class VisitReview:
     @cached_property
     def diagnosis(self) -> Diagnosis:
         before = self.previous
-        progression = before and Progression(self.changes_since(before), (self.visit.day - before.visit.day).days / 365.25)
+        progression = before and Progression(
+            self.changes_since(before), (self.visit.day - before.visit.day).days / 365.25
+        )
         return diagnose(self.chart, self.facts, self.age, progression)
 
     @cached_property
     def signature(self) -> Signature | None:
         for data in self.session.workspace.journal.signatures(self.visit.id)[-1:]:
             stage, at = data["stage"] and Stage(data["stage"]), datetime.fromisoformat(data["at"]).astimezone()
-            return Signature(data["headline"], data["reasons"], stage, data["signer"], at, data["digest"] != self._digest())
+            return Signature(
+                data["headline"], data["reasons"], stage, data["signer"], at, data["digest"] != self._digest()
+            )
         return None
 
     @property
     def lowers_signed_stage(self) -> Stage | None:
         """The higher stage that was last signed for this patient, if this diagnosis is below it."""
         journal = self.session.workspace.journal
-        signed = (data for visit in (self.visit, *self.earlier_visits) for data in reversed(journal.signatures(visit.id)))
+        signed = (
+            data for visit in (self.visit, *self.earlier_visits) for data in reversed(journal.signatures(visit.id))
+        )
         stage = next((Stage(data["stage"]) for data in signed if data["stage"]), None)
         return stage if stage and stage > (self._stage() or 0) else None
 
@@ -100,7 +114,9 @@ class VisitReview:
             return self.diagnosis.stage
         words = self.facts.override.upper().replace(",", " ").replace(".", " ").split()
         named = (word for before, word in zip(words, words[1:], strict=False) if before == "STAGE")
-        return next((stage for word in named for stage in Stage if stage and word in (stage.name, str(stage.value))), None)
+        return next(
+            (stage for word in named for stage in Stage if stage and word in (stage.name, str(stage.value))), None
+        )
 
     def sign(self) -> None:
         user = self.session.user
@@ -110,10 +126,24 @@ class VisitReview:
             raise DentviewError("Some of this visit's images have not been analysed yet.")
         reasons = [*self.diagnosis.reasons, self.diagnosis.review_note]
         if self.facts.override:
-            reasons.insert(0, f"The dentist's diagnosis replaces the provisional one, which was: {self.diagnosis.headline}.")
-        snapshot = {"headline": self.facts.override or self.diagnosis.headline, "reasons": reasons, "stage": self._stage()}
-        snapshot |= {"signer": user.name, "at": now(), "digest": self._digest(), "age": self.age, "facts": asdict(self.facts)}
-        self.session.workspace.journal.sign(self.visit.id, snapshot | {"images": [_snapshot(d) for d in self.documents]})
+            reasons.insert(
+                0, f"The dentist's diagnosis replaces the provisional one, which was: {self.diagnosis.headline}."
+            )
+        snapshot = {
+            "headline": self.facts.override or self.diagnosis.headline,
+            "reasons": reasons,
+            "stage": self._stage(),
+        }
+        snapshot |= {
+            "signer": user.name,
+            "at": now(),
+            "digest": self._digest(),
+            "age": self.age,
+            "facts": asdict(self.facts),
+        }
+        self.session.workspace.journal.sign(
+            self.visit.id, snapshot | {"images": [_snapshot(d) for d in self.documents]}
+        )
 
     def _digest(self) -> str:
         """Of what people entered. A model's reading is no part of it, and nor is a turn of the view."""
@@ -129,4 +159,9 @@ class VisitReview:
 def _snapshot(document: Document) -> dict[str, Any]:
     findings = document.findings
     model = document.reading and asdict(document.reading.source)
-    return {"key": document.subject, "model": model, "facts": asdict(findings.facts), "marks": list(map(encode_mark, findings.marks))}
+    return {
+        "key": document.subject,
+        "model": model,
+        "facts": asdict(findings.facts),
+        "marks": list(map(encode_mark, findings.marks)),
+    }

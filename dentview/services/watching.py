@@ -19,6 +19,10 @@ class WatchedFolder:
         """To be stored, so that a deleted image is not taken in again at the next start."""
         return [(name, *stamp) for name, stamp in self._taken.items()]
 
+    def pass_over_present_files(self) -> None:
+        self.settled_files()
+        self._taken |= self._last_seen
+
     def settled_files(self) -> list[Path]:
         """Those unchanged since the last call. One that changes after being offered is offered again."""
         seen = {}

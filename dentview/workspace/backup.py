@@ -36,7 +36,11 @@ def restore(backup: Path, folder: Path) -> Progress:
     if folder.exists() and any(folder.iterdir()):
         raise DentviewError(f"{folder} is not empty. Restore into an empty folder.")
     try:
-        with storage_errors(), zipfile.ZipFile(backup) as archive, tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        with (
+            storage_errors(),
+            zipfile.ZipFile(backup) as archive,
+            tempfile.TemporaryDirectory(dir=folder.parent) as scratch,
+        ):
             if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(scratch).free:
                 raise DentviewError("The disk has too little room for this backup.")
             staged = Path(scratch, "workspace")

@@ -40,7 +40,8 @@ MIGRATIONS = [
     CREATE TABLE signatures (
         id INTEGER PRIMARY KEY, visit INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE, snapshot TEXT NOT NULL);
     CREATE INDEX signatures_by_visit ON signatures (visit);
-    CREATE TABLE exercises (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+    CREATE TABLE exercises (id TEXT PRIMARY KEY, image TEXT NOT NULL, record TEXT NOT NULL);
+    CREATE INDEX exercises_by_image ON exercises (image);
     CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
     """,
 ]
@@ -95,7 +96,9 @@ class Database:
         if application != APPLICATION_ID and self.rows("SELECT 1 FROM sqlite_schema"):
             raise DentviewError("That folder holds a database that is no dentview workspace.")
         if version > len(MIGRATIONS):
-            raise DentviewError("This workspace was written by a newer dentview, and was left untouched. Update dentview.")
+            raise DentviewError(
+                "This workspace was written by a newer dentview, and was left untouched. Update dentview."
+            )
         # A rollback journal leaves one whole file at rest, which also opens on a read-only disk.
         self.connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
         if version < len(MIGRATIONS):
@@ -109,6 +112,10 @@ class Database:
     def rows(self, query: str, *values: Any) -> list[Any]:
         with storage_errors():
             return self.connection.execute(query, values).fetchall()
+
+    def generation(self) -> tuple[int, int]:
+        """Changes whenever this or any other connection has written."""
+        return self.connection.total_changes, self.rows("PRAGMA data_version")[0][0]
 
     def write(self, statement: str, *values: Any) -> int:
         """Returns the id of an inserted row."""

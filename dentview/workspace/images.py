@@ -78,6 +78,9 @@ class Images:
         """With None, those that are filed under no patient."""
         return self._select("visit IS ? AND deleted_at IS NULL", visit)
 
+    def count_unfiled(self) -> int:
+        return int(self._database.rows("SELECT count(*) FROM images WHERE visit IS NULL AND deleted_at IS NULL")[0][0])
+
     def deleted(self) -> list[ImageRecord]:
         return self._select("deleted_at IS NOT NULL")
 
@@ -88,9 +91,13 @@ class Images:
         self._database.write("UPDATE images SET deleted_at = ? WHERE key = ?", now() if deleted else None, key)
 
     def _select(self, condition: str, *values: Any) -> list[ImageRecord]:
-        return [self._record(*row) for row in self._database.rows(f"{_COLUMNS} WHERE {condition} ORDER BY +rowid", *values)]
+        return [
+            self._record(*row) for row in self._database.rows(f"{_COLUMNS} WHERE {condition} ORDER BY +rowid", *values)
+        ]
 
-    def _record(self, key: str, visit: int | None, name: str, exposure: str | None, text: str, thumbnail: bytes) -> ImageRecord:
+    def _record(
+        self, key: str, visit: int | None, name: str, exposure: str | None, text: str, thumbnail: bytes
+    ) -> ImageRecord:
         data = json.loads(text)
         facts = ImageFacts(data["width"], data["height"], decode_scale(data["scale"]), tuple(data["teeth"]))
         taken_on = data["taken_on"] and date.fromisoformat(data["taken_on"])

@@ -42,8 +42,12 @@ class Journal:
             self._database.write(statement, subject, action, json.dumps(encoded), *author, now())
 
     def history(self, subject: str) -> list[Event]:
-        rows = self._database.rows("SELECT action, author, role, at FROM history WHERE subject = ? ORDER BY id", subject)
-        return [Event(action, author, role, datetime.fromisoformat(at).astimezone()) for action, author, role, at in rows]
+        rows = self._database.rows(
+            "SELECT action, author, role, at FROM history WHERE subject = ? ORDER BY id", subject
+        )
+        return [
+            Event(action, author, role, datetime.fromisoformat(at).astimezone()) for action, author, role, at in rows
+        ]
 
     def last_authors(self, subject: str) -> dict[str, str]:
         """Who last changed each entry."""

@@ -58,17 +58,26 @@ class Workspace:
     def set_setting(self, key: str, value: Any) -> None:
         self.database.write("REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
 
-    def exercises(self) -> list[dict[str, Any]]:
-        return [json.loads(record) for (record,) in self.database.rows("SELECT record FROM exercises")]
+    def exercises(self, image: str | None = None) -> list[dict[str, Any]]:
+        condition, values = ("", ()) if image is None else ("WHERE image = ?", (image,))
+        return [
+            json.loads(text) for (text,) in self.database.rows(f"SELECT record FROM exercises {condition}", *values)
+        ]
 
     def put_exercise(self, record: dict[str, Any]) -> None:
-        self.database.write("REPLACE INTO exercises VALUES (?, ?)", record["id"], json.dumps(record))
+        statement = "INSERT INTO exercises VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record"
+        self.database.write(statement, record["id"], record["image"], json.dumps(record))
 
     def purge(self) -> None:
         """Erases every deleted patient and image for good, with their history."""
         gone = "SELECT visits.id FROM visits JOIN patients ON patient = patients.id WHERE deleted_at IS NOT NULL"
         with self.database.transaction():
-            keys = [key for (key,) in self.database.rows(f"SELECT key FROM images WHERE deleted_at NOTNULL OR visit IN ({gone})")]
+            keys = [
+                key
+                for (key,) in self.database.rows(
+                    f"SELECT key FROM images WHERE deleted_at NOTNULL OR visit IN ({gone})"
+                )
+            ]
             for subject in (*keys, *(f"visit:{visit}" for (visit,) in self.database.rows(gone))):
                 for table in ("entries", "history"):
                     self.database.write(f"DELETE FROM {table} WHERE subject = ?", subject)

@@ -51,7 +51,11 @@ class ChartTooth:
         """By stage and percentage where an image shows the apex, else by bone level."""
 
         def badness(found: Measurement) -> tuple[int, float, float]:
-            return -1 if found.site.stage is None else found.site.stage, found.site.percent or 0, found.site.judged_mm or 0
+            return (
+                -1 if found.site.stage is None else found.site.stage,
+                found.site.percent or 0,
+                found.site.judged_mm or 0,
+            )
 
         return max(self.counted(surface), key=badness, default=None)
 
@@ -72,7 +76,9 @@ def site_key(fdi: int, surface: str) -> str:
     return f"{fdi} {surface}"
 
 
-def build_chart(images: Mapping[str, Findings], excluded: Mapping[str, str] = {}, missing: Collection[int] = ()) -> Chart:
+def build_chart(
+    images: Mapping[str, Findings], excluded: Mapping[str, str] = {}, missing: Collection[int] = ()
+) -> Chart:
     """`excluded` gives a dentist's reason for each site key; `missing` lists teeth known to be gone."""
     chart = {fdi: ChartTooth(fdi) for fdi in PERMANENT}
     for image, findings in images.items():
@@ -117,7 +123,9 @@ def _spoilt(findings: Findings, tooth: Tooth, side: Side) -> str | None:
         if fault in distortions:
             return f"the image is {fault}"
     points = [mark for label in (Label.CEJ, Label.CREST) if (mark := tooth.landmark(label, side))]
-    if any(cut.geometry.intersects(point.geometry) for cut in having(findings.marks, Label.CONE_CUT) for point in points):
+    if any(
+        cut.geometry.intersects(point.geometry) for cut in having(findings.marks, Label.CONE_CUT) for point in points
+    ):
         return "it lies in the cone cut"
     neck = points[0]
     if neck.attributes.contact is Contact.OVERLAP and neck.review is Review.PROPOSED:

@@ -46,7 +46,9 @@ class Diagnosis:
     @property
     def headline(self) -> str:
         stage = self.stage and f"stage {self.stage.name}{' or IV' * self.could_be_iv}"
-        text = ", ".join(part for part in (self.outcome, self.extent, stage, self.grade and f"grade {self.grade}") if part)
+        text = ", ".join(
+            part for part in (self.outcome, self.extent, stage, self.grade and f"grade {self.grade}") if part
+        )
         return f"Borderline: {text[0].lower()}{text[1:]}" if self.borderline else text
 
     @property
@@ -56,7 +58,11 @@ class Diagnosis:
         return f"All {self.sites} measurements rest on reviewed marks." if self.sites else ""
 
     def sentences(self, notation: Notation = Notation.FDI) -> list[str]:
-        return [re.sub(r"#(\d\d)", lambda match: written(int(match[1]), notation), text) for text in self.reasons]
+        return in_notation(self.reasons, notation)
+
+
+def in_notation(sentences: Sequence[str], notation: Notation) -> list[str]:
+    return [re.sub(r"#([1-4][1-8])", lambda match: written(int(match[1]), notation), text) for text in sentences]
 
 
 def diagnose(chart: Chart, facts: ClinicalFacts, age: int | None, progression: Progression | None = None) -> Diagnosis:
@@ -95,9 +101,13 @@ def _no_case(chart: Chart, teeth: Sequence[ChartTooth]) -> Diagnosis:
     affected = _affected(teeth)
     reasons = [f"{len(teeth)} of the {present} teeth that are or may be present were assessed."]
     if affected:
-        reasons.append(f"The crest lies over 2 mm from the CEJ at {_listed(affected)} only; a case needs two teeth that are not adjacent.")
+        reasons.append(
+            f"The crest lies over 2 mm from the CEJ at {_listed(affected)} only; a case needs two teeth that are not adjacent."
+        )
     if not teeth or len(teeth) < ASSESSED_SHARE_FOR_HEALTH * present:
-        return Diagnosis(Outcome.CANNOT_ASSESS, (*reasons, "Three quarters must be assessed to rule periodontitis out."))
+        return Diagnosis(
+            Outcome.CANNOT_ASSESS, (*reasons, "Three quarters must be assessed to rule periodontitis out.")
+        )
     if not affected:
         reasons.append("No crest lies more than 2 mm from its CEJ.")
     if borderline := _is_case(_affected(teeth, USUAL_ERROR_MM)):
@@ -112,7 +122,9 @@ def _stage(tooth: ChartTooth, error_points: float = 0) -> Stage:
     return max(stages, default=Stage.NONE)
 
 
-def _periodontitis(teeth: Sequence[ChartTooth], facts: ClinicalFacts, age: int | None, progression: Progression | None) -> Diagnosis:
+def _periodontitis(
+    teeth: Sequence[ChartTooth], facts: ClinicalFacts, age: int | None, progression: Progression | None
+) -> Diagnosis:
     affected = _affected(teeth)
     reasons = [f"The crest lies over 2 mm from the CEJ at {_listed(affected)}, not all adjacent: a periodontitis case."]
     radiographic = max(map(_stage, affected))
@@ -140,7 +152,9 @@ def _periodontitis(teeth: Sequence[ChartTooth], facts: ClinicalFacts, age: int |
         reasons.append("Some tooth numbers are assumed: confirm where their images hang in the mount.")
     if any(found.site.level_mm is None for tooth in affected for found in tooth.counted()):
         reasons.append("Some images have no scale, so their millimetres were judged from typical tooth lengths.")
-    return Diagnosis(Outcome.PERIODONTITIS, (*reasons, *doubts), stage or None, could_be_iv, extent, grade, bool(doubts))
+    return Diagnosis(
+        Outcome.PERIODONTITIS, (*reasons, *doubts), stage or None, could_be_iv, extent, grade, bool(doubts)
+    )
 
 
 def _complexity(teeth: Sequence[ChartTooth], facts: ClinicalFacts) -> list[str]:
@@ -180,7 +194,9 @@ def _contradicting_bitewings(affected: Sequence[ChartTooth], stage: Stage) -> li
     return [f"Bitewings suggest more loss than this stage at {_listed(teeth)}: check them."] if teeth and stage else []
 
 
-def _extent(teeth: Sequence[ChartTooth], affected: Sequence[ChartTooth], at_worst: Sequence[ChartTooth]) -> tuple[str, str]:
+def _extent(
+    teeth: Sequence[ChartTooth], affected: Sequence[ChartTooth], at_worst: Sequence[ChartTooth]
+) -> tuple[str, str]:
     if {type_at(tooth.fdi % 10) for tooth in affected} == {ToothType.MOLAR, ToothType.INCISOR}:
         return "molar-incisor pattern", "Molars and incisors are affected, and no other teeth."
     extent = "generalized" if len(at_worst) / len(teeth) >= GENERALIZED_FROM_SHARE else "localized"

@@ -33,7 +33,9 @@ def grade_for(
         lost = worst.mm or 0
         if lost >= RAPID_LOSS_MM * max(1, progression.years / RAPID_LOSS_YEARS):
             grade = "C"
-            reasons.append(f"#{worst.fdi} {worst.surface} lost {lost:.1f} mm in {progression.years:.1f} years: grade C.")
+            reasons.append(
+                f"#{worst.fdi} {worst.surface} lost {lost:.1f} mm in {progression.years:.1f} years: grade C."
+            )
     cigarettes = facts.cigarettes_a_day or 0
     risks = [
         (cigarettes >= HEAVY_SMOKING_FROM, "C", f"Smoking {cigarettes} cigarettes a day"),

@@ -92,7 +92,10 @@ _ADVICE = {
         "The receptor was not level with the bite, or is too low for this bone level.",
         "Have the patient close fully on a centred tab; with deep bone loss, stand the receptor upright.",
     ),
-    Fault.TILTED: ("The receptor tipped as the patient closed.", "Hold the tab flat on the lower teeth until they bite."),
+    Fault.TILTED: (
+        "The receptor tipped as the patient closed.",
+        "Hold the tab flat on the lower teeth until they bite.",
+    ),
     Fault.BENT: ("The receptor bent against the palate or the floor of the mouth.", "Place it further from the teeth."),
     Fault.REVERSED: ("The receptor's back faced the tube.", "Turn its sensitive side to the tube."),
     Fault.BLURRED: ("The patient, tube or receptor moved.", "Let the tube settle and ask the patient to keep still."),

@@ -88,7 +88,9 @@ def check_apex(targets: Sequence[Tooth], facts: ImageFacts, mm_per_pixel: float 
     for tooth in targets:
         apices = tooth.points(Label.APEX)
         if len(apices) < 2 and (cut := _cut_edge(tooth, facts, tooth.axis)):
-            return Check(Criterion.APEX, "the root runs out of the picture", Fault.APEX_CUT_OFF, spoils=True, evidence=cut)
+            return Check(
+                Criterion.APEX, "the root runs out of the picture", Fault.APEX_CUT_OFF, spoils=True, evidence=cut
+            )
         for apex in apices or [extreme(tooth, tooth.axis)]:
             room = np.where(tooth.axis > 0, size - apex, apex) / np.maximum(np.abs(tooth.axis), 1e-9)
             margins.append((float(room.min()), _line(tooth, apex, apex + tooth.axis * room.min())))

@@ -63,7 +63,12 @@ def intended_teeth(intent: str) -> tuple[int, ...]:
 
 
 def judge_positioning(
-    teeth: Sequence[Tooth], marks: Sequence[Mark], numbering: Numbering, facts: ImageFacts, intent: str | None, margin_mm: float
+    teeth: Sequence[Tooth],
+    marks: Sequence[Mark],
+    numbering: Numbering,
+    facts: ImageFacts,
+    intent: str | None,
+    margin_mm: float,
 ) -> Positioning:
     """Without an intent, the target is the tooth nearest to the middle."""
     teeth = [tooth for tooth in teeth if tooth.mark.attributes.position is not Position.UNERUPTED]
@@ -126,7 +131,9 @@ def _check_contacts(targets: Sequence[Tooth], one_is_enough: bool) -> Check:
         for tooth, neck in closed
     )
     detail = f"{len(closed)} of {len(known)} surfaces overlapped"
-    return Check(Criterion.CONTACTS, detail, Fault.OVERLAP, spoils=len(closed) > max(1, len(known) / 2), evidence=evidence)
+    return Check(
+        Criterion.CONTACTS, detail, Fault.OVERLAP, spoils=len(closed) > max(1, len(known) / 2), evidence=evidence
+    )
 
 
 def _check_cone_cut(targets: Sequence[Tooth], marks: Sequence[Mark], facts: ImageFacts) -> Check:
@@ -135,7 +142,9 @@ def _check_cone_cut(targets: Sequence[Tooth], marks: Sequence[Mark], facts: Imag
         return Check(Criterion.CONE_CUT, "the beam covered the receptor")
     offset = np.array([missed.centroid.x / facts.width, missed.centroid.y / facts.height]) - 0.5
     right, down = (offset @ targets[0].picture_right, offset @ targets[0].picture_down) if targets else offset
-    words = [("top", "bottom")[int(down > 0)]] * bool(abs(down) > 0.18) + [("left", "right")[int(right > 0)]] * bool(abs(right) > 0.18)
+    words = [("top", "bottom")[int(down > 0)]] * bool(abs(down) > 0.18) + [("left", "right")[int(right > 0)]] * bool(
+        abs(right) > 0.18
+    )
     touched = sum(missed.distance(tooth.mark.geometry) < 0.01 * facts.width for tooth in targets)
     detail = f"blank at the picture's {' '.join(words) or 'edges'}" + (", reaching the target" if touched else "")
     return Check(Criterion.CONE_CUT, detail, Fault.CONE_CUT, spoils=touched > len(targets) / 2, evidence=missed)
@@ -143,4 +152,8 @@ def _check_cone_cut(targets: Sequence[Tooth], marks: Sequence[Mark], facts: Imag
 
 def _tagged(marks: Sequence[Mark]) -> list[Check]:
     kinds = {tag.attributes.kind for tag in having(marks, Label.FAULT)}
-    return [Check(Criterion.RECEPTOR, f"tagged as {fault}", fault, spoils=True) for fault in TAGGED_BY_PEOPLE if fault in kinds]
+    return [
+        Check(Criterion.RECEPTOR, f"tagged as {fault}", fault, spoils=True)
+        for fault in TAGGED_BY_PEOPLE
+        if fault in kinds
+    ]

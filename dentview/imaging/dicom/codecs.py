@@ -6,7 +6,6 @@ import numpy as np
 from pydicom import uid
 from pydicom.pixels import get_decoder
 
-
 PLUGIN = "dentview"
 _JPEG = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit, uid.JPEGLossless, uid.JPEGLosslessSV1)
 _JPEG_LS = (uid.JPEGLSLossless, uid.JPEGLSNearLossless)

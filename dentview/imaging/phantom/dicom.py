@@ -27,7 +27,9 @@ def as_dicom(phantom: Phantom, slot: Slot, identity: Identity, day: date) -> Dat
     dataset.ImagerPixelSpacing = [phantom.scale.mm_across] * 2
     dataset.PrimaryAnatomicStructureSequence = [_tooth_code(fdi) for fdi in slot.teeth]
     dataset.WindowCenter, dataset.WindowWidth = 2048, 4096
-    dataset.set_pixel_data(phantom.grey.astype(np.uint16) * np.uint16(16), "MONOCHROME2", 12, generate_instance_uid=False)
+    dataset.set_pixel_data(
+        phantom.grey.astype(np.uint16) * np.uint16(16), "MONOCHROME2", 12, generate_instance_uid=False
+    )
     return dataset
 
 

@@ -44,7 +44,9 @@ def expose(mouth: Mouth, slot: Slot, mm_per_pixel: float = 0.04, exposure: int =
     jaws = list(Jaw) if slot.view is View.BITEWING else [jaw_of(slot.teeth[0])]
     centres = tooth_centres(mouth, jaws[0])
     across = float(np.mean([centres[fdi] for fdi in slot.teeth if fdi in centres]))
-    down = 0 if slot.view is View.BITEWING else (size_mm[1] / 2 - 1.3 - slot.upright) * (-1 if jaws[0] is Jaw.UPPER else 1)
+    down = (
+        0 if slot.view is View.BITEWING else (size_mm[1] / 2 - 1.3 - slot.upright) * (-1 if jaws[0] is Jaw.UPPER else 1)
+    )
     centre = np.array([across, down]) + random.normal(0, [0.7, 0.2])
     tilt = np.radians(random.normal(0, 1.2))
     matrix = np.array([[np.cos(tilt), -np.sin(tilt)], [np.sin(tilt), np.cos(tilt)]])
@@ -57,7 +59,9 @@ def expose(mouth: Mouth, slot: Slot, mm_per_pixel: float = 0.04, exposure: int =
     grey = _radiograph(marks, width, height, mm_per_pixel, random)
     for tooth in teeth_in(marks):
         if lesion := mouth.lesions.get(tooth.mark.attributes.fdi or 0):
-            shadow = proximal_lesion(tooth, *lesion, np.random.default_rng([mouth.seed, tooth.mark.attributes.fdi or 0]))
+            shadow = proximal_lesion(
+                tooth, *lesion, np.random.default_rng([mouth.seed, tooth.mark.attributes.fdi or 0])
+            )
             if shadow:
                 darken(grey, shadow, tooth, random)
                 marks.append(Mark(Label.CARIES, shadow.outline, Attributes(depth=lesion[1]), tooth.mark.id, DRAWN))
@@ -88,7 +92,9 @@ def _radiograph(marks: list[Mark], width: int, height: int, mm: float, random: n
         return cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) * np.float32(mm)
 
     def texture(size_mm: float, stretch: float = 1) -> NDArray[Any]:
-        cells = [max(2, round(side * mm / size)) for side, size in zip(shape, (size_mm, size_mm * stretch), strict=True)]
+        cells = [
+            max(2, round(side * mm / size)) for side, size in zip(shape, (size_mm, size_mm * stretch), strict=True)
+        ]
         return cv2.resize(random.standard_normal(cells, np.float32), shape[::-1], interpolation=cv2.INTER_CUBIC)
 
     teeth = area_of(Label.TOOTH)

@@ -83,7 +83,9 @@ def _placing(fdi: int, jaw: Jaw, shape: ToothShape, centre: float, seed: int) ->
     return lambda points: ((points - pivot) @ matrix + shift) * [1, -1 if jaw is Jaw.UPPER else 1]
 
 
-def _tooth_marks(mouth: Mouth, fdi: int, jaw: Jaw, shape: ToothShape, levels: dict[Side, float], place: Any) -> list[Mark]:
+def _tooth_marks(
+    mouth: Mouth, fdi: int, jaw: Jaw, shape: ToothShape, levels: dict[Side, float], place: Any
+) -> list[Mark]:
     identity = Attributes(jaw=jaw, position=Position(str(fdi % 10)), fdi=fdi)
     tooth = Mark(Label.TOOTH, shapely.transform(shape.outline, place), identity, source=DRAWN)
 

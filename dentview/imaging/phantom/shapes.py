@@ -96,7 +96,9 @@ def draw_tooth(fdi: int, random: np.random.Generator) -> ToothShape:
     outline = _rounded(_mirrored(edge + flank + [(x, crown + y * root) for x, y in roots]))
     cap = 1.7 if place > 2 else 2.2
     dentine = [(x * 0.68, y + cap) for x, y in edge] + [(half - 1.15, max(0.5 * crown, edge[-1][1] + cap + 1))]
-    dentine = _rounded(_mirrored([*dentine, (neck - 0.3, 0.88 * crown), (neck + 0.25, crown + 0.2), (neck + 1, crown + 3)]))
+    dentine = _rounded(
+        _mirrored([*dentine, (neck - 0.3, 0.88 * crown), (neck + 0.25, crown + 0.2), (neck + 1, crown + 3)])
+    )
     enamel = outline.intersection(shapely.box(-20, -5, 20, crown)).difference(dentine)
 
     if molar:

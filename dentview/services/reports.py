@@ -1,0 +1,192 @@
+"""A visit's report for the dentist, and a page in plain words for the patient."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from dentview.clinical.bone_loss import Stage
+from dentview.clinical.findings import Findings
+from dentview.clinical.periodontitis.chart import SURFACES, Chart, build_chart
+from dentview.clinical.periodontitis.diagnosis import HEALTHY_UP_TO_MM
+from dentview.domain.errors import DentviewError
+from dentview.domain.marks import Label, Review
+from dentview.domain.mounts import FULL_MOUTH, SLOTS
+from dentview.domain.teeth import ARCHES, Notation, is_patients_right, jaw_of, written
+from dentview.exchange.documents import Markup, Pages
+from dentview.imaging.painting import Shape
+from dentview.services import chart_text
+from dentview.services.document import Document
+from dentview.services.loading import load_pixels
+from dentview.services.notices import NOT_A_DEVICE
+from dentview.services.overlays import overlay
+from dentview.services.rendering import ensure_qt, render, upright_matrix
+from dentview.services.visits import VisitReview, hang
+
+_REPORT_LAYERS = frozenset({"tooth", "bone", "cej", "crest", "apex", "lines", "caries", "own"})
+
+
+def visit_report(review: VisitReview, for_patient: bool, notation: Notation = Notation.FDI) -> Pages:
+    if unread := len(review.unread):
+        raise DentviewError(f"{unread} of this visit's images are not analysed yet, so the report would be incomplete.")
+    return _patient_report(review) if for_patient else _clinical_report(review, notation)
+
+
+def _begin(title: str, review: VisitReview, point_size: int) -> Pages:
+    ensure_qt()
+    pages = Pages(title, point_size)
+    pages.paragraph(f"{review.patient.identity.caption} · visit of {review.visit.day}")
+    if any(document.record.drawn for document in review.documents):
+        pages.paragraph("These images are drawn. They show no real patient.", bold=True)
+    return pages
+
+
+def _picture(pages: Pages, document: Document, box: tuple[int, int], shapes: list[Shape], caption: str = "") -> Markup:
+    matrix, size = upright_matrix(document.findings.facts, document.orientation)
+    fit = float((box / size).min())
+    image = render(
+        load_pixels(document.record), matrix * fit * 2.2, size * fit * 2.2, shapes, document.orientation.flipped
+    )
+    return pages.picture(image, size[0] * fit, caption)
+
+
+def _mount(pages: Pages, review: VisitReview) -> None:
+    hung = hang(review.documents)
+    rows = [
+        [_picture(pages, hung[slot.key], (92, 92), []) if slot and slot.key in hung else "" for slot in row]
+        for row in FULL_MOUTH
+    ]
+    if any(any(row) for row in rows):
+        pages.table(rows, ruled=False, centred=True)
+        pages.note("The patient's right is on the left.")
+
+
+def _clinical_report(review: VisitReview, notation: Notation) -> Pages:
+    pages, diagnosis, signature = _begin("Periodontal report", review, 9), review.diagnosis, review.signature
+    if signature:
+        pages.heading("Diagnosis")
+        pages.paragraph(signature.headline, bold=True)
+        pages.paragraph(f"{signature.caption}.")
+        pages.bullets(signature.sentences(notation))
+    if not signature or signature.outdated or signature.headline != (review.facts.override or diagnosis.headline):
+        pages.heading("Provisional diagnosis from the marks as they are now, not signed")
+        pages.paragraph(diagnosis.headline, bold=True)
+        own = [f"The dentist's own diagnosis, not signed: {review.facts.override}"] if review.facts.override else []
+        pages.bullets([*own, *diagnosis.sentences(notation), diagnosis.review_note])
+    pages.heading("Chart")
+    _chart(pages, review.chart, notation)
+    pages.note(f"Mesial (M) and distal (D) bone level and loss. {chart_text.SIGNS} Teeth are in {notation} notation.")
+    bases = sorted(
+        {document.findings.facts.scale.basis.caption for document in review.documents if document.findings.teeth}
+    )
+    pages.note(f"Basis of the millimetres: {'; '.join(bases) or 'none'}.")
+    _mount(pages, review)
+
+    pages.heading("Findings", new_page=True)
+    pages.bullets(list(_findings(review, notation)) or ["Nothing found beyond the chart."])
+    pages.heading("Review")
+    pages.table(
+        (_review_row(review, document) for document in review.documents), ("Image", "Marks", "Reviewed by", "Model")
+    )
+    pages.note(NOT_A_DEVICE)
+    pages.heading("Images", new_page=True)
+    pages.note("Dashed or hollow marks are the model's proposals. Solid ones were confirmed by a person.")
+    cells = [
+        _picture(pages, d, (325, 270), overlay(d.findings, _REPORT_LAYERS, notation), _title(d))
+        for d in review.documents
+    ]
+    pages.table((cells[index : index + 2] for index in range(0, len(cells), 2)), ruled=False, centred=True)
+    return pages
+
+
+def _title(document: Document) -> str:
+    return SLOTS[document.slot].caption if document.slot else document.record.name
+
+
+def _chart(pages: Pages, chart: Chart, notation: Notation) -> None:
+    for arch in ARCHES.values():
+        teeth = [chart[fdi] for fdi in arch]
+        rows = [["Stage", *map(chart_text.stage_text, teeth)]]
+        for unit, text in (("mm", chart_text.level_text), ("%", chart_text.percent_text)):
+            rows += [
+                [f"{surface[0].upper()}\u00a0{unit}", *(text(tooth, surface) for tooth in teeth)]
+                for surface in SURFACES
+            ]
+        header = ["", *(written(tooth.fdi, notation) + "?" * tooth.number_assumed for tooth in teeth)]
+        pages.table([*rows, ["Signs", *map(chart_text.signs, teeth)]], header, centred=True)
+
+
+def _findings(review: VisitReview, notation: Notation) -> Iterator[str]:
+    for document in review.documents:
+        findings = document.findings
+        for lesion in findings.lesions:
+            place = findings.side_name(lesion.mark.tooth_id, lesion.surface.side) if lesion.surface else ""
+            state = "not reviewed" if lesion.mark.review is Review.PROPOSED else lesion.mark.review
+            name = findings.tooth_name(lesion.mark.tooth_id, notation)
+            yield f"{name} {place}: caries, {lesion.depth_caption}, {state} ({_title(document).lower()})."
+    for fdi, tooth in review.chart.items():
+        angular = [name for name in SURFACES if any(found.site.is_angular for found in tooth.counted(name))]
+        for text in (*(f"{name}: angular defect" for name in angular), *chart_text.left_out(tooth)):
+            yield f"{written(fdi, notation)} {text}."
+    if earlier := review.previous:
+        for change in (change for change in review.changes_since(earlier) if change.is_real):
+            yield f"{written(change.fdi, notation)} {change.surface}: {change.caption} since {earlier.visit.day}."
+
+
+def _review_row(review: VisitReview, document: Document) -> list[object]:
+    states = Counter("not reviewed" if mark.review is Review.PROPOSED else mark.review for mark in document.marks)
+    latest = {
+        event.author: event for event in review.session.workspace.journal.history(document.subject) if event.author
+    }
+    return [
+        _title(document),
+        ", ".join(f"{count} {state}" for state, count in states.items()),
+        "; ".join(f"{event.author} ({event.role}), {event.at:%Y-%m-%d}" for event in latest.values()) or "nobody",
+        document.reading.source.model_version if document.reading else "none",
+    ]
+
+
+def _patient_report(review: VisitReview) -> Pages:
+    """Holds only what a person accepted, and a diagnosis only if it is signed and current."""
+    pages, signature = _begin("Your dental X-rays", review, 11), review.signature
+    accepted = {document.subject: _accepted(document.findings) for document in review.documents}
+    chart = build_chart(accepted, review.facts.excluded_sites, review.facts.missing_teeth)
+    pages.heading("Your dentist's diagnosis")
+    if signature and not signature.outdated:
+        pages.paragraph(signature.headline, bold=True)
+        pages.paragraph(f"{_STAGES_IN_PLAIN_WORDS.get(signature.stage, '')} {signature.caption}.".strip())
+    else:
+        pages.paragraph("Your dentist has not signed a diagnosis for this visit yet.")
+    pages.heading("What your dentist confirmed")
+    lost = [
+        fdi for fdi, tooth in chart.items() if any((m.site.judged_mm or 0) > HEALTHY_UP_TO_MM for m in tooth.counted())
+    ]
+    decayed = [fdi for fdi, tooth in chart.items() if tooth.lesions]
+    lines = [
+        f"{words} {_where(teeth)}."
+        for words, teeth in (("Some supporting bone is lost at", lost), ("There is decay in", decayed))
+        if teeth
+    ]
+    pages.bullets(lines or ["No findings have been confirmed."])
+    pages.paragraph("X-rays do not show everything. Ask your dentist what this means for you and what to do next.")
+    _mount(pages, review)
+    pages.note(NOT_A_DEVICE)
+    return pages
+
+
+_STAGES_IN_PLAIN_WORDS = {
+    stage: f"Periodontitis is a gum disease that slowly takes away the bone around teeth. Stage {stage.name} means {words}."
+    for stage, words in zip(list(Stage)[1:], ("early", "moderate", "severe", "very severe"), strict=True)
+} | {None: ""}
+
+
+def _accepted(findings: Findings) -> Findings:
+    """Teeth and the view stay, since they only say where a confirmed mark is."""
+    kept = (m for m in findings.marks if m.review is not Review.PROPOSED or m.label in (Label.TOOTH, Label.VIEW))
+    return Findings(kept, findings.facts)
+
+
+def _where(teeth: list[int]) -> str:
+    regions = Counter(
+        f"{jaw_of(fdi)} {'front' if fdi % 10 <= 3 else 'right' if is_patients_right(fdi) else 'left'}" for fdi in teeth
+    )
+    places = ", ".join(f"{count} {region}" if len(teeth) > 1 else region for region, count in regions.items())
+    return f"{len(teeth)} {'teeth' if len(teeth) > 1 else 'tooth'} ({places})"
