@@ -1,0 +1,124 @@
+"""The main canvas: follows the desk, and passes the left button to the chosen tool."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+
+from dentview.domain.geometry import Vector, xy
+from dentview.imaging.painting import paint_shapes
+from dentview.services.overlays import overlay
+from dentview.ui.canvas.view import Canvas, Framing
+from dentview.ui.desk import Desk
+from dentview.ui.tools.base import Pointer, Tool
+from dentview.ui.tools.selecting import SelectTool
+
+_NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+
+
+class Editor(Canvas):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Image")
+        self._desk = desk
+        self.tool: Tool = SelectTool(desk)
+        self._tool_has_grip = False
+        self._drawn_from: object = None
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        desk.switched.connect(self._start_afresh)
+        desk.selected.connect(self._follow_selection)
+        for signal in (desk.revised, desk.restyled, desk.pixels.arrived, desk.analyser.changed):
+            signal.connect(self._follow)
+        self.retoned.connect(lambda tone: desk.restyle(tone=tone))
+        # Only once the picture is on screen, since loading torch would hold it up.
+        self.painted.connect(self._ask_for_reading, Qt.ConnectionType.QueuedConnection)
+
+    def use(self, tool: Tool) -> None:
+        self.tool.cancel()
+        self.tool = tool
+        self.setCursor(tool.cursor)
+        self.update()
+
+    def _ask_for_reading(self) -> None:
+        if self._desk.document and self._desk.document.reading is None:
+            self._desk.want_reading(self._desk.document.record, first=True)
+
+    def _start_afresh(self) -> None:
+        self.tool.cancel()
+        self._tool_has_grip, self.framing = False, Framing()
+        self._follow()
+
+    def _follow_selection(self) -> None:
+        mark = self._desk.selected_mark
+        if mark and mark.geometry is not None and not self.underMouse():
+            self.bring_into_view(xy(mark.geometry.centroid))
+        self.update()
+
+    def _follow(self) -> None:
+        desk, look = self._desk, self._desk.look
+        document, findings = desk.document, desk.findings
+        if document is None or findings is None:
+            self.pyramid = None
+            return self.update()
+        self.tone, self.opacity = look.tone, look.opacity
+        self.placeholder = desk.pixels.problems.get(document.subject, "")
+        state = (findings, look.layers, look.notation, look.overlays, look.coaching, look.coach_shapes)
+        if state != self._drawn_from:
+            shapes = look.coach_shapes if look.coaching else overlay(findings, look.layers, look.notation)
+            self._drawn_from, self.shapes = state, shapes if look.overlays else ()
+        problem = desk.analyser.problems.get(document.subject)
+        waiting = document.subject in desk.analyser.waiting
+        notice = f"Not analysed. {problem}" if problem else "Analysing…" if waiting else findings.refusal
+        self.notices = [notice or "", "" if look.overlays else "Overlays hidden (H)"]
+        self.show_picture(desk.pyramid, findings.facts, document.orientation)
+
+    def paint_on_top(self, painter: QPainter, matrix: Vector) -> None:
+        paint_shapes(painter, self.tool.shapes(), matrix)
+
+    def _pointer(self, event: QMouseEvent) -> Pointer:
+        point = self.to_image(event.position()).clip(0, (self.facts.width, self.facts.height))
+        return Pointer(point, 1 / self.zoom, bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        left = event.button() == Qt.MouseButton.LeftButton and self.pyramid is not None
+        self._tool_has_grip = left and self.tool.press(self._pointer(event))
+        if not self._tool_has_grip:
+            super().mousePressEvent(event)
+        self._pressed_at = event.position()
+        self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self.pyramid and self._grip is None:
+            self.tool.move(self._pointer(event), self._tool_has_grip)
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        panned, gripped = self._grip is not None, self._tool_has_grip
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton and self.pyramid:
+            self._tool_has_grip = False
+            if gripped:
+                self.tool.release(self._pointer(event))
+            elif panned and (event.position() - self._pressed_at).manhattanLength() < 4:
+                self.tool.click(self._pointer(event))
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.tool.finish()
+            self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key == Qt.Key.Key_Escape:
+            self._tool_has_grip = False
+            self.tool.cancel()
+            self._desk.select(None)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.tool.finish()
+        elif key in _NUDGES:
+            step = QPointF(*_NUDGES[key])
+            if not self.tool.nudge(self.to_image(step) - self.to_image(QPointF())):
+                self.pan_by(-40 * step)
+        else:
+            super().keyPressEvent(event)
+        self.update()

@@ -1,0 +1,17 @@
+"""One entry of a menu."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str  # unique among all menus
+    run: Callable[[], object]
+    key: str = ""
+    icon: str = ""
+    needs: Callable[[], object] = lambda: True
+    checked: Callable[[], bool] | None = None
+
+
+Entries = list[Command | tuple[str, list[Command]] | None]  # a tuple is a submenu, None separates

@@ -1,0 +1,150 @@
+"""Patients and filing: adding, moving, deleting and bringing back."""
+
+from dataclasses import replace
+from datetime import date
+
+from PySide6.QtCore import QDate
+from PySide6.QtWidgets import QDateEdit, QLineEdit
+
+from dentview.domain.errors import DentviewError
+from dentview.domain.patients import Identity
+from dentview.services.importing import Question, file_under, match_patient, own_patient
+from dentview.ui import dialogs
+from dentview.ui.desk import Desk
+from dentview.ui.widgets import KEY, choice, item, refill, table
+from dentview.workspace.patients import Patient
+
+
+def switch_user(desk: Desk) -> None:
+    with desk.reporting():
+        if user := dialogs.ask_user(desk.session.known_users()):
+            desk.session.switch_user(user)
+            desk.filed.emit()
+
+
+def new_patient(desk: Desk) -> None:
+    if identity := dialogs.ask_identity("New patient"):
+        open_or_add(desk, identity)
+
+
+def open_or_add(desk: Desk, identity: Identity) -> None:
+    """Opens the patient with this identity. A doubtful match is put to the user."""
+    patients = desk.workspace.patients
+    with desk.reporting():
+        patient, sure = match_patient(desk.workspace, identity)
+        # A record without this ID could not be found by it next time.
+        if patient and (not sure or (identity.patient_id and not patient.identity.patient_id)):
+            text = f"Asked for: {identity.caption}\nIn the workspace: {patient.identity.caption}"
+            answer = dialogs.ask_form("Is this the same person?", {}, text, ("Same person", "Another person"))
+            if answer is None:
+                return
+            if answer == "Another person":
+                patient = None
+            elif not patient.identity.patient_id:
+                patients.correct(patient.id, replace(patient.identity, patient_id=identity.patient_id))
+        desk.open_patient(patients.get(patient.id) if patient else patients.add(identity))
+        desk.filed.emit()
+
+
+def correct_patient(desk: Desk) -> None:
+    patient = desk.patient
+    if patient and (identity := dialogs.ask_identity("Patient's details", patient.identity)):
+        with desk.reporting():
+            desk.workspace.patients.correct(patient.id, identity)
+            desk.reload()
+
+
+def settle(desk: Desk, question: Question) -> None:
+    count, candidate = len(question.records), question.candidate
+    text = (
+        f"{count} {'images name' if count > 1 else 'image names'}: {question.identity.caption}\n"
+        f"The workspace has: {candidate.identity.caption}"
+    )
+    answer = dialogs.ask_form(
+        "Is this the same person?", {}, text, ("Same person", "Another person"), refusal="Leave unfiled"
+    )
+    with desk.reporting():
+        if answer:
+            patient = candidate if answer == "Same person" else own_patient(desk.workspace, question)
+            filed = [file_under(desk.workspace, record, patient) for record in question.records]
+            desk.reload()
+            desk.reveal(filed[0])
+
+
+def file_image(desk: Desk) -> None:
+    """Moves the image on screen, or takes a loose one in."""
+    document, patients = desk.document, desk.workspace.patients
+    if document is None:
+        return
+    search, found = QLineEdit(placeholderText="Name, ID or birth date"), table("Patients", ["Patient"], headed=False)
+    day = document.record.taken_on or (desk.visit.day if desk.visit else date.today())
+    when = QDateEdit(QDate(day.year, day.month, day.day), displayFormat="yyyy-MM-dd", calendarPopup=True)
+
+    def narrow() -> None:
+        rows = [item([patient.identity.caption], patient.id) for patient in patients.search(search.text())]
+        refill(found, rows, rows[0].data(0, KEY) if len(rows) == 1 else None)
+
+    def chosen() -> Patient:
+        if not found.selectedItems():
+            raise DentviewError("Choose a patient. Add a new one first if they are not listed.")
+        return patients.get(found.selectedItems()[0].data(0, KEY))
+
+    search.textChanged.connect(narrow)
+    narrow()
+    named = desk.pyramid.image.header.identity if desk.pyramid else Identity()
+    if not dialogs.ask_form("File under a patient", {"Search": search, "Patient": found, "Visit": when}, check=chosen):
+        return
+    patient, day = chosen(), date(when.date().year(), when.date().month(), when.date().day())
+    text = f"The image names: {named.caption}\nYou chose: {patient.identity.caption}"
+    if named.conflicts_with(patient.identity) and not dialogs.confirm("The names differ", text, "File it there"):
+        return
+    with desk.reporting():
+        desk.session.keep(document)
+        desk.workspace.images.set_deleted(document.subject, False)
+        record = file_under(desk.workspace, document.record, patient, day)
+        desk.said.emit(f"Filed under {desk.caption_of(patient.identity)}")
+        desk.open_visit(patients.visit(record.visit or 0), record.key) if not desk.shows_unfiled else desk.reload()
+        desk.filed.emit()
+
+
+def delete_image(desk: Desk) -> None:
+    if desk.document and (desk.visit or desk.shows_unfiled):
+        with desk.reporting():
+            desk.workspace.images.set_deleted(desk.document.subject, True)
+            desk.reload()
+            desk.said.emit("Image deleted. Patient > Deleted items brings it back.")
+
+
+def delete_patient(desk: Desk) -> None:
+    patient = desk.patient
+    text = patient and f"{desk.caption_of(patient.identity)}\nPatient > Deleted items brings them back."
+    if patient and text and dialogs.confirm("Delete this patient?", text, "Delete"):
+        with desk.reporting():
+            desk.workspace.patients.set_deleted(patient.id, True)
+            desk.open_list(None, None)
+
+
+def show_deleted(desk: Desk) -> None:
+    workspace = desk.workspace
+    entries: dict[str, int | str] = {
+        f"Patient {p.id}: {desk.caption_of(p.identity)}": p.id for p in workspace.patients.deleted()
+    }
+    entries |= {f"Image {record.key[:6]}: {desk.name_of(record)}": record.key for record in workspace.images.deleted()}
+    if not entries:
+        return desk.said.emit("Nothing has been deleted.")
+    listed = choice("Deleted item", entries)
+    answer = dialogs.ask_form(
+        "Deleted items", {"Item": listed}, answers=("Bring back", "Erase all for good…"), refusal="Close"
+    )
+    with desk.reporting():
+        if answer == "Bring back" and isinstance(listed.value, int):
+            workspace.patients.set_deleted(listed.value, False)
+        elif answer == "Bring back":
+            workspace.images.set_deleted(listed.value, False)
+        elif answer and dialogs.confirm(
+            "Erase for good?", f"{len(entries)} deleted items will be erased with their marks and history.", "Erase"
+        ):
+            workspace.purge()
+            desk.open_list(None, None)
+            desk.session.forget()
+        desk.reload()

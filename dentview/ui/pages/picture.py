@@ -1,0 +1,80 @@
+"""The image with its panels, or the empty state that says what to do."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from dentview.ui.canvas.editor import Editor
+from dentview.ui.commands import marks
+from dentview.ui.desk import Desk
+from dentview.ui.panels.bone import BonePanel
+from dentview.ui.panels.caries import CariesPanel
+from dentview.ui.panels.coach import CoachPanel
+from dentview.ui.panels.details import DetailsPanel
+from dentview.ui.panels.display import DisplayPanel
+from dentview.ui.panels.marks import MarksPanel
+from dentview.ui.tools.base import Tool
+from dentview.ui.tools.brushes import BrushTool
+from dentview.ui.widgets import LazyTabs, button, column, label, row
+
+PANEL_WIDTH = 372
+
+
+class PicturePage(QStackedWidget):
+    def __init__(self, desk: Desk, starters: Mapping[str, Callable[[], object]]) -> None:
+        super().__init__()
+        self._desk = desk
+        self.canvas = Editor(desk)
+        self._tools: dict[type[Tool], Tool] = {type(self.canvas.tool): self.canvas.tool}
+        kinds: dict[str, Callable[[Desk], QWidget]] = {
+            "Bone": BonePanel,
+            "Caries": CariesPanel,
+            "Coach": CoachPanel,
+            "Marks": MarksPanel,
+        }
+        kinds |= {"Display": DisplayPanel, "Details": DetailsPanel}
+        self.panels = LazyTabs("Panels", {name: partial(kind, desk) for name, kind in kinds.items()})
+        self.panels.setMinimumWidth(PANEL_WIDTH)
+        splitter = QSplitter()
+        for index, widget in enumerate((self.canvas, self.panels)):
+            splitter.addWidget(widget)
+            splitter.setStretchFactor(index, 1 - index)
+        splitter.setSizes([2000, PANEL_WIDTH])
+
+        self.heading, self.advice = label(kind="heading"), label(kind="muted")
+        for text in (self.heading, self.advice):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        empty = QWidget()
+        buttons = row(None, *(button(name, start) for name, start in starters.items()), None)
+        empty.setLayout(column(None, self.heading, self.advice, buttons, None, margin=20))
+        self.addWidget(empty)
+        self.addWidget(splitter)
+        for signal in (desk.switched, desk.listed):
+            signal.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        self.setCurrentIndex(self._desk.document is not None)
+        if self._desk.patient:
+            self.heading.setText("No images here yet")
+            self.advice.setText("Drop files or a folder on this window to file them under this patient.")
+        else:
+            self.heading.setText("Drop radiographs here")
+            self.advice.setText(
+                "DICOM, PNG, TIFF or JPEG, as files or folders.\nOpen only looks. Import files them by patient and date."
+            )
+
+    def use_tool(self, kind: type[Tool]) -> None:
+        self.canvas.use(self._tools.setdefault(kind, kind(self._desk)))
+        self.canvas.setFocus()
+
+    def resize_brush(self, factor: float) -> None:
+        if isinstance(tool := self.canvas.tool, BrushTool):
+            tool.radius = min(max(tool.radius * factor, 2), 80)
+            self.canvas.update()
+
+    def step_lesion(self, by: int) -> None:
+        self.panels.open("Caries")
+        marks.step_lesion(self._desk, by)

@@ -1,0 +1,157 @@
+"""The open images as a strip of thumbnails, with a quiet badge for positioning faults."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QMimeData, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPixmap, QTransform
+from PySide6.QtWidgets import QListView
+
+from dentview.domain.orientation import Orientation
+from dentview.services.coaching import verdict_is_withheld
+from dentview.services.document import Document
+from dentview.ui import theme
+from dentview.ui.desk import Desk
+from dentview.ui.widgets import tooltip
+from dentview.workspace.images import ImageRecord
+
+IMAGE_MIME = "application/x-dentview-image"
+_SIZE = QSize(84, 62)
+_State = tuple[Orientation, str]  # and the faults, if they may be shown
+
+
+def thumbnail(record: ImageRecord, orientation: Orientation) -> QPixmap:
+    pixmap = QPixmap()
+    pixmap.loadFromData(record.thumbnail)
+    return pixmap.transformed(QTransform(*orientation.matrix.T.ravel().tolist(), 0, 0))
+
+
+def dragged(key: str) -> QMimeData:
+    data = QMimeData()
+    data.setData(IMAGE_MIME, key.encode())
+    return data
+
+
+class _Thumbnails(QAbstractListModel):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._desk = desk
+        self.records: list[ImageRecord] = []
+        self.states: dict[str, _State] = {}
+
+    def rowCount(self, parent: Any = None) -> int:
+        return len(self.records)
+
+    def flags(self, index: Any) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsDragEnabled
+
+    def mimeTypes(self) -> list[str]:
+        return [IMAGE_MIME]
+
+    def mimeData(self, indexes: Any) -> QMimeData:
+        return dragged(self.records[indexes[0].row()].key)
+
+    def data(self, index: Any, role: int = 0) -> Any:
+        record = self.records[index.row()]
+        orientation, faults = self.states.get(record.key, (Orientation(), ""))
+        text = "\n".join(filter(None, [self._desk.name_of(record), faults and f"Positioning: {faults}"]))
+        if role == Qt.ItemDataRole.DecorationRole:
+            return _tile(record, orientation, bool(faults))
+        return {Qt.ItemDataRole.ToolTipRole: tooltip(text), Qt.ItemDataRole.AccessibleTextRole: text}.get(role)  # type: ignore[call-overload]
+
+
+def _tile(record: ImageRecord, orientation: Orientation, badge: bool) -> QPixmap:
+    tile = QPixmap(_SIZE * 2)
+    tile.fill(QColor(0, 0, 0, 0))
+    picture = thumbnail(record, orientation)
+    box = QRect(tile.rect().topLeft(), picture.size().scaled(tile.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    box.moveCenter(tile.rect().center())
+    with QPainter(tile) as painter:
+        painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
+        painter.drawPixmap(box, picture)
+        font = painter.font()
+        font.setPixelSize(20)
+        painter.setFont(font)
+        painter.setPen(QColor(theme.WARNING))
+        for shown, sign, left in ((badge, "!", box.right() - 25), (orientation.flipped, "F", box.left())):
+            if shown:
+                painter.fillRect(left, box.top(), 26, 26, QColor(theme.BACKDROP))
+                painter.drawText(QRect(left, box.top(), 26, 26), Qt.AlignmentFlag.AlignCenter, sign)
+    tile.setDevicePixelRatio(2)
+    return tile
+
+
+class Filmstrip(QListView):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk, self.thumbnails = desk, _Thumbnails(desk)
+        self.setAccessibleName("Images")
+        self.setModel(self.thumbnails)
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setUniformItemSizes(True)
+        self.setIconSize(_SIZE)
+        self.setSpacing(2)
+        self.setDragEnabled(True)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedHeight(_SIZE.height() + 24)
+        self.selectionModel().currentChanged.connect(self._picked)
+        self._unchecked: list[ImageRecord] = []
+        self._timer = QTimer(self, singleShot=True, interval=5)
+        self._timer.timeout.connect(self._check_one)
+        self._coaching = False
+        desk.listed.connect(self._relist)
+        desk.switched.connect(self._follow_current)
+        desk.restyled.connect(self._follow_coaching)
+        for signal in (desk.revised, desk.filed):
+            signal.connect(self._check_all)
+        self.hide()
+
+    def _picked(self, index: Any) -> None:
+        if index.isValid() and self.thumbnails.records[index.row()] in self._desk.records:
+            self._desk.show(self.thumbnails.records[index.row()])
+
+    def _relist(self) -> None:
+        scrolled = self.horizontalScrollBar().value()
+        self.thumbnails.beginResetModel()
+        self.thumbnails.records = list(self._desk.records)
+        self.thumbnails.endResetModel()
+        self.horizontalScrollBar().setValue(scrolled)
+        self.setVisible(len(self._desk.records) > 1 or self._desk.visit is not None)
+        self._follow_current()
+        self._check_all()
+
+    def _follow_current(self) -> None:
+        if (position := self._desk.position) is not None:
+            self.setCurrentIndex(self.thumbnails.index(position))
+
+    def _follow_coaching(self) -> None:
+        if self._coaching != self._desk.look.coaching:
+            self._coaching = self._desk.look.coaching
+            self.thumbnails.states = {key: (turned, "") for key, (turned, _) in self.thumbnails.states.items()}
+            self.viewport().update()
+            self._check_all()
+
+    def _check_all(self) -> None:
+        desk = self._desk
+        self._unchecked = list(desk.records) if desk.visit else [desk.document.record] if desk.document else []
+        self._timer.start()
+
+    def _check_one(self) -> None:
+        """One image at a time, so that opening a patient never stalls."""
+        if self._unchecked:
+            document = self._desk.session.document(self._unchecked.pop(0))
+            state = document.orientation, badge_text(self._desk, document)
+            if self.thumbnails.states.get(document.subject, (Orientation(), "")) != state:
+                self.thumbnails.states[document.subject] = state
+                self.viewport().update()
+            self._timer.start()
+
+
+def badge_text(desk: Desk, document: Document) -> str:
+    positioning = document.findings.positioning
+    if (
+        not positioning
+        or not positioning.faults
+        or verdict_is_withheld(desk.session, document.subject, desk.look.coaching)
+    ):
+        return ""
+    return ", ".join(fault.caption for fault in positioning.faults)
