@@ -1,0 +1,3 @@
+from dentview.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Reader studies: protocols and statistics."""

@@ -1,0 +1,1 @@
+"""PACS, DICOM results, annotation formats and research exports in the window."""

@@ -1,0 +1,1 @@
+"""Designing, reading and analysing reader studies in the window."""

@@ -1,0 +1,12 @@
+"""The studies menu."""
+
+from typing import TYPE_CHECKING
+
+from dentview.ui.commands.command import Entries
+
+if TYPE_CHECKING:
+    from dentview.ui.window import Window
+
+
+def study_entries(window: "Window") -> Entries:
+    return []
