@@ -1,36 +1,64 @@
 """dentview import"""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import closing
 from pathlib import Path
 
+from tqdm import tqdm
+
 from dentview.cli.options import add_workspace
-from dentview.cli.progress import Problems, files_in, with_progress
+from dentview.cli.progress import Problems
 from dentview.domain.errors import DentviewError
+from dentview.exchange.annotations.labels import LEAVE_OUT, parse_mapping
+from dentview.services.exchange.delivery import Delivery
+from dentview.services.exchange.events import Events, Finished, Progress, Remark
 from dentview.services.importing import Import, patient_with_id
 from dentview.services.locations import default_workspace
 from dentview.workspace.store import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files, folders or a DICOMDIR")
+    kinds = "images, folders, a DICOMDIR, DICOM results, CVAT, COCO, YOLO or labelme annotations, or ZIP files of them"
+    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help=kinds)
     parser.add_argument("--patient-id", metavar="ID", help="the patient whom they show, for files without a header")
+    parser.add_argument(
+        "--map",
+        action="append",
+        default=[],
+        metavar="THEIRS=OURS",
+        help=f"read a foreign label as one of dentview's, such as Decay=caries or Arrow={LEAVE_OUT}; may be repeated",
+    )
     add_workspace(parser)
 
 
 def run(options: Namespace) -> int:
-    files, problems = files_in(options.paths), Problems()
+    mapping = parse_mapping(options.map)
     with Workspace.open(options.workspace or default_workspace()) as workspace:
-        batch = Import(workspace, patient_with_id(workspace, options.patient_id) if options.patient_id else None)
-        for found in with_progress(files):
-            try:
-                batch.take(found.path)
-            except DentviewError as error:
-                if found.is_worth_reporting(error):
-                    problems.report(error)
-    if doubtful := sum(len(question.records) for question in batch.questions):
+        patient = patient_with_id(workspace, options.patient_id) if options.patient_id else None
+        delivery = Delivery(workspace, patient, mapping)
+        return follow(delivery.take(options.paths), delivery.batch)
+
+
+def follow(events: Events, batch: Import | None = None) -> int:
+    """Runs an exchange to its end, and returns the exit status."""
+    problems, endings = Problems(), []
+    with closing(events), tqdm(delay=1, leave=False, disable=None) as bar:
+        for event in events:
+            if isinstance(event, Progress):
+                bar.desc, bar.total = event.doing, event.total
+                bar.update(event.done - bar.n)
+            elif isinstance(event, DentviewError):
+                problems.report(event)
+            elif isinstance(event, Remark):
+                tqdm.write(event.text, sys.stderr)
+            elif isinstance(event, Finished):
+                endings.append(event.text)
+    if doubtful := sum(len(question.records) for question in (batch.questions if batch else ())):
         advice = "Look under Unfiled images in the window."
         problems.report(
             DentviewError(f"{doubtful} left unfiled: their name or ID does not surely match a patient's. {advice}")
         )
-    print(f"{len(batch.added)} imported, {len(batch.duplicates)} already there")
+    for ending in endings:
+        print(ending)
     return problems.exit_status

@@ -1,0 +1,1 @@
+"""Marks in the formats of annotation tools and training data sets."""

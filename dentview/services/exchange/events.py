@@ -1,0 +1,52 @@
+"""What long exchanges yield. Between any two events they can be cancelled."""
+
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from typing import Any
+
+from dentview.domain.errors import DentviewError
+from dentview.workspace.images import ImageRecord
+
+
+@dataclass(frozen=True)
+class Progress:
+    doing: str
+    done: int = 0
+    total: int | None = None
+
+    @property
+    def caption(self) -> str:
+        return f"{self.doing} ({self.done} of {self.total})" if self.total else self.doing
+
+
+@dataclass(frozen=True)
+class Arrived:
+    """An image is in the workspace. `before` holds the entries that were overwritten, if it had marks already."""
+
+    record: ImageRecord
+    before: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Worth knowing, though no failure."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Finished:
+    text: str
+
+
+Event = Progress | Arrived | Remark | Finished | DentviewError  # after a yielded error the work goes on
+Events = Generator[Event, None, None]
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def about(record: ImageRecord, error: object) -> DentviewError:
+    """Names the image by its key, since a file's name often holds a patient's."""
+    return DentviewError(f"Image {record.key[:6]}: {error}")

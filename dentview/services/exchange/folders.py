@@ -1,0 +1,54 @@
+"""An export's folder, which appears whole or not at all, and the names of its files."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from typing import Any
+
+import cv2
+from numpy.typing import NDArray
+
+from dentview.domain.errors import DentviewError
+from dentview.workspace.database import storage_errors
+from dentview.workspace.images import ImageRecord
+
+KEY_LETTERS = 12
+
+
+@contextmanager
+def new_folder(target: Path) -> Iterator[Path]:
+    """Only an empty folder is filled, so that an export never overwrites or mixes with anything."""
+    if target.exists() and (target.is_file() or any(target.iterdir())):
+        raise DentviewError(f"{target} is not an empty folder. Export into a new one.")
+    target = target.resolve()
+    with storage_errors():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target if target.exists() else target.parent, prefix=".") as scratch:
+            yield Path(scratch)
+            target.mkdir(exist_ok=True)
+            for path in Path(scratch).iterdir():
+                path.rename(target / path.name)
+
+
+def unused_name(parent: Path, name: str) -> Path:
+    candidates = (parent / (f"{name} {number}" if number > 1 else name) for number in range(1, 10_000))
+    return next(path for path in candidates if not path.exists())
+
+
+def exported_stem(record: ImageRecord) -> str:
+    """Safe on every system. The start of the key makes it unique, and lets an import find the image again."""
+    words = re.sub(r"[^\w-]+", "_", PurePath(record.name).stem).strip("_-")[:50]
+    return f"{words or 'image'}-{record.key[:KEY_LETTERS]}"
+
+
+def key_in_name(stem: str) -> str | None:
+    found = re.search(f"-([0-9a-f]{{{KEY_LETTERS}}})$", stem)
+    return found[1] if found else None
+
+
+def write_png(path: Path, pixels: NDArray[Any]) -> None:
+    """The pixels and nothing else."""
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(cv2.imencode(".png", pixels[..., ::-1] if pixels.ndim == 3 else pixels)[1].tobytes())
