@@ -18,7 +18,7 @@ def files_in(paths: Sequence[Path]) -> list[FoundFile]:
 
 
 def with_progress(files: Sequence[FoundFile]) -> Iterable[FoundFile]:
-    return tqdm(files, unit="image", delay=1, leave=False, disable=None)
+    yield from tqdm(files, unit="image", delay=1, leave=False, disable=None)
 
 
 class Problems:

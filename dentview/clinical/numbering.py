@@ -69,7 +69,7 @@ def number_teeth(teeth: Sequence[Tooth], view: View | None, facts: ImageFacts) -
     _, slot, mirrored, paths = min(options, key=lambda option: option[0])
     # Front teeth look alike in a mirror, so their slot proves no side.
     sided = given is not None and len({is_patients_right(fdi) for fdi in given.teeth}) == 1
-    numbers, gaps = {}, []
+    numbers, gaps = {}, list[int]()
     for row, path in zip(rows, paths, strict=True):
         arch = ARCHES[row.jaw]
         for tooth, index in zip(row.teeth, path, strict=True):

@@ -51,7 +51,8 @@ def find_landmarks(output: Output, teeth: NDArray[Any]) -> dict[int, dict[tuple[
 def _refined(heat: NDArray[Any], row: int, column: int) -> Vector:
     rows, columns = (slice(max(0, at - _REACH), at + _REACH + 1) for at in (row, column))
     weights = heat[rows, columns] ** 2
-    return np.array([weights.sum(0) @ _CENTRES[columns], weights.sum(1) @ _CENTRES[rows]]) / weights.sum()
+    weights /= weights.sum()
+    return np.array([weights.sum(0) @ _CENTRES[columns], weights.sum(1) @ _CENTRES[rows]])
 
 
 def _drop_implausible(peaks: dict[tuple[Label, Side], Peak]) -> None:

@@ -45,7 +45,7 @@ def _table(size: int, window: Window, tone: Tone) -> NDArray[Any]:
     span = window[1] - window[0]
     levels = windowed(np.arange(size), (window[0] + tone.black * span, window[0] + tone.white * span))
     if tone.gamma != 1:
-        levels = 255 * (levels / 255) ** (1 / tone.gamma)
+        levels[:] = 255 * (levels / 255) ** (1 / tone.gamma)
     return np.rint(255 - levels if tone.inverted else levels).astype(np.uint8)
 
 

@@ -87,7 +87,7 @@ def _read_tiff(path: Path) -> _Decoded:
             pixels = page.colormap.T[pixels]
         elif page.photometric == tifffile.PHOTOMETRIC.SEPARATED:
             pixels = _as_array(PIL.Image.frombytes("CMYK", (page.imagewidth, page.imagelength), pixels.tobytes()))
-        frames = sum(not other.keyframe.is_reduced for other in file.pages)
+        frames = sum(not getattr(other, "is_reduced", False) for other in file.pages)
         return pixels, page.tags.valueof("Orientation", 1), Header(frames=frames, details=(Detail("Format", "TIFF"),))
 
 

@@ -2,7 +2,10 @@
 
 from dentview.clinical.periodontitis.chart import SURFACES, ChartTooth, Presence
 
-SIGNS = "≈ estimated, ∠ angular defect, C caries (c not reviewed), F filling or crown, R root filling, ✕ missing, – not assessed."
+SIGNS = (
+    "≈ estimated, ∠ angular defect, C caries (c not reviewed), F filling or crown, R root filling, "
+    "✕ missing, – not assessed."
+)
 _PRESENCE_SIGNS = {
     Presence.MISSING: "✕",
     Presence.IMPLANT: "impl.",

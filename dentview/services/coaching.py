@@ -51,7 +51,8 @@ class Exercise:
         typed: dict[str, Any] = {name: tuple(map(Fault, data[name])) for name in ("own_faults", "faults")}
         typed |= {name: Verdict(data[name]) for name in ("own_verdict", "verdict")}
         typed |= {"technique": Technique(data["technique"]), "ruling": data["ruling"] and Verdict(data["ruling"])}
-        return cls(**(texts | typed))
+        typed.update(texts)
+        return cls(**typed)
 
     @property
     def final(self) -> Verdict:

@@ -173,7 +173,7 @@ def _patient_report(review: VisitReview) -> Pages:
 
 
 _STAGES_IN_PLAIN_WORDS = {
-    stage: f"Periodontitis is a gum disease that slowly takes away the bone around teeth. Stage {stage.name} means {words}."
+    stage: f"Periodontitis is a gum disease that destroys the bone around teeth. Stage {stage.name} means {words}."
     for stage, words in zip(list(Stage)[1:], ("early", "moderate", "severe", "very severe"), strict=True)
 } | {None: ""}
 

@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from dentview.clinical.bone_loss import Stage
@@ -84,10 +85,9 @@ class VisitReview:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        before = self.previous
-        progression = before and Progression(
-            self.changes_since(before), (self.visit.day - before.visit.day).days / 365.25
-        )
+        progression = None
+        if before := self.previous:
+            progression = Progression(self.changes_since(before), (self.visit.day - before.visit.day).days / 365.25)
         return diagnose(self.chart, self.facts, self.age, progression)
 
     @cached_property
@@ -113,7 +113,7 @@ class VisitReview:
         if self.facts.override is None:
             return self.diagnosis.stage
         words = self.facts.override.upper().replace(",", " ").replace(".", " ").split()
-        named = (word for before, word in zip(words, words[1:], strict=False) if before == "STAGE")
+        named = (word for before, word in pairwise(words) if before == "STAGE")
         return next(
             (stage for word in named for stage in Stage if stage and word in (stage.name, str(stage.value))), None
         )
@@ -129,7 +129,7 @@ class VisitReview:
             reasons.insert(
                 0, f"The dentist's diagnosis replaces the provisional one, which was: {self.diagnosis.headline}."
             )
-        snapshot = {
+        snapshot: dict[str, Any] = {
             "headline": self.facts.override or self.diagnosis.headline,
             "reasons": reasons,
             "stage": self._stage(),

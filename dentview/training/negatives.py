@@ -32,9 +32,9 @@ def random_negative(
 ) -> NDArray[Any]:
     kind = random.choice(7, p=[0.13, 0.2, 0.12, 0.17, 0.24, 0.07, 0.07])
     if kind == 0 and photos:
-        return photos[random.integers(len(photos))].grey
+        return photos[int(random.integers(len(photos)))].grey
     if kind <= 1:
-        return library[random.integers(len(library))]
+        return library[int(random.integers(len(library)))]
     if kind == 2:
         return _mosaic(radiographs, random)
     if kind == 3:
@@ -42,14 +42,14 @@ def random_negative(
     if kind == 4:
         return _body_film(random)
     if kind == 5:
-        return 255 - radiographs[random.integers(len(radiographs))].grey
+        return 255 - radiographs[int(random.integers(len(radiographs)))].grey
     cloud = smooth_noise(int(2 ** random.uniform(1, 8.5)), _SIZE, _SIZE, random)
-    return np.clip(random.uniform(0, 255) + random.uniform(0, 50) * cloud, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(random.uniform(0, 255) + random.uniform(0, 50) * cloud, 0, 255), np.uint8)
 
 
 def _tiles(radiographs: Sequence[Example], rows: int, columns: int, gap: int, random: np.random.Generator) -> Any:
     def tile() -> NDArray[Any]:
-        grey = radiographs[random.integers(len(radiographs))].grey
+        grey = radiographs[int(random.integers(len(radiographs)))].grey
         return np.pad(cv2.resize(grey, (_SIZE // columns, _SIZE // rows), interpolation=cv2.INTER_AREA), gap)
 
     return np.block([[tile() for _ in range(columns)] for _ in range(rows)])

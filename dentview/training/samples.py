@@ -85,7 +85,7 @@ def _ready(example: Example) -> Example:
 def _augmented(example: Example, random: np.random.Generator) -> Sample:
     height, width = example.grey.shape
     warp = random_warp(width, height, random)
-    outside = int(random.choice([0, random.integers(128)]))  # a white border would be a cone cut
+    outside = int(random.choice([0, int(random.integers(128))]))  # a white border would be a cone cut
     grey = warp.picture(example.grey, outside)
     frame = np.array([[0, 0], [width, 0], [width, height], [0, height], [0, 0]], float)
     edge = np.vstack([np.linspace(frame[corner], frame[corner + 1], 12) for corner in range(4)])

@@ -40,7 +40,8 @@ def draw_targets(
     Jaw, position and contact are left at zero where they are unknown.
     """
     maps = np.zeros((layout.MAP_CHANNELS, MAP_SIZE, MAP_SIZE), np.float32)
-    masks = {label: _mask(having(marks, label), warp) for label in layout.AREAS if label is not Label.TOOTH}
+    labels: list[Label] = [label for label in layout.AREAS if label is not Label.TOOTH]
+    masks = {label: _mask(having(marks, label), warp) for label in labels}
     restored = masks[RESTORATIONS[0]] | masks[RESTORATIONS[1]]
     for label in (Label.ENAMEL, Label.PULP):
         masks[label] &= ~restored

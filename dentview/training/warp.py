@@ -36,7 +36,7 @@ class Warp:
     def points(self, points: Vector) -> Vector:
         bent = (points - self.centre) @ np.linalg.inv(self.matrix).T + 0.5
         straight = [np.interp(bent[:, axis], self.bent_knots[axis], _KNOTS) for axis in (0, 1)]
-        return np.stack(straight, 1) * INPUT_SIZE
+        return np.asarray(np.stack(straight, 1) * INPUT_SIZE)
 
 
 def random_warp(width: int, height: int, random: np.random.Generator) -> Warp:

@@ -32,7 +32,7 @@ class Analyser(QObject):
 
     @property
     def device(self) -> str | None:
-        return self._detector and self._detector.device_caption
+        return self._detector.device_caption if self._detector else None
 
     @property
     def waiting(self) -> Collection[str]:

@@ -150,7 +150,7 @@ class Desk(QObject):
         self.picture_wanted.emit()
 
     def show(self, record: ImageRecord | None) -> None:
-        document = record and self.session.document(record)
+        document = self.session.document(record) if record else None
         if document is self.document:
             return
         self.document, self.selection, self._preview = document, None, None

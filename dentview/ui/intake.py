@@ -157,7 +157,7 @@ class Intake(QObject):
     def watch(self, folder: Path | None) -> None:
         """Files that are already there are left alone."""
         with self._desk.reporting():
-            watched = folder and WatchedFolder(folder)
+            watched = WatchedFolder(folder) if folder else None
             if watched:
                 watched.pass_over_present_files()
             self._remember(watched)

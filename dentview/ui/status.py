@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar, QTo
 from dentview.ui.commands.records import switch_user
 from dentview.ui.desk import Desk
 from dentview.ui.intake import Intake
-from dentview.ui.widgets import button, label, row, tooltip, without_mnemonics
+from dentview.ui.widgets import button, label, named, row, tooltip, without_mnemonics
 
 SHOWN_LINES = 3
 MESSAGE_MS = 6000
@@ -15,7 +15,8 @@ class NoticeBar(QFrame):
     """Stays until it is dismissed, and never blocks the work."""
 
     def __init__(self) -> None:
-        super().__init__(objectName="notice")
+        super().__init__()
+        self.setObjectName("notice")
         self.lines: list[str] = []
         self.text, self.dismiss = label(), button("OK", self._clear)
         layout = row(self.text, self.dismiss, margin=6)
@@ -43,8 +44,11 @@ class StatusBar(QStatusBar):
         self._desk, self._intake, self._most_waiting = desk, intake, 0
         self.hint, self.activity, self.device = (label(kind="muted", wrap=False) for _ in range(3))
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._progress = QProgressBar(textVisible=False, maximumWidth=110, maximumHeight=10, accessibleName="Progress")
-        self.cancel, self.user = QToolButton(text="Cancel"), QToolButton(toolTip="Switch user")
+        self._progress = named("Progress", QProgressBar(textVisible=False))
+        self._progress.setMaximumSize(110, 10)
+        self.cancel, self.user = QToolButton(), QToolButton()
+        self.cancel.setText("Cancel")
+        self.user.setToolTip("Switch user")
         self.cancel.clicked.connect(intake.cancel)
         self.user.clicked.connect(lambda: switch_user(desk))
         self.addWidget(self.hint, 1)

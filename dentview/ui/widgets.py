@@ -23,8 +23,14 @@ from PySide6.QtWidgets import (
 )
 
 KEY = Qt.ItemDataRole.UserRole
+Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None  # None stretches
+
+
+def named(name: str, widget: Widget) -> Widget:
+    widget.setAccessibleName(name)
+    return widget
 
 
 def label(text: str = "", kind: str = "", wrap: bool = True) -> QLabel:

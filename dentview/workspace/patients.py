@@ -29,7 +29,7 @@ class Visit:
 
 
 def _patient(row: Any) -> Patient:
-    return Patient(row[0], Identity(*row[1:4], row[4] and date.fromisoformat(row[4])))
+    return Patient(row[0], Identity(row[1], row[2], row[3], row[4] and date.fromisoformat(row[4])))
 
 
 def _fields(identity: Identity) -> tuple[Any, ...]:

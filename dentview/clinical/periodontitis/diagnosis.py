@@ -102,7 +102,8 @@ def _no_case(chart: Chart, teeth: Sequence[ChartTooth]) -> Diagnosis:
     reasons = [f"{len(teeth)} of the {present} teeth that are or may be present were assessed."]
     if affected:
         reasons.append(
-            f"The crest lies over 2 mm from the CEJ at {_listed(affected)} only; a case needs two teeth that are not adjacent."
+            f"The crest lies over 2 mm from the CEJ at {_listed(affected)} only; "
+            "a case needs two teeth that are not adjacent."
         )
     if not teeth or len(teeth) < ASSESSED_SHARE_FOR_HEALTH * present:
         return Diagnosis(

@@ -92,8 +92,8 @@ def check_apex(targets: Sequence[Tooth], facts: ImageFacts, mm_per_pixel: float 
                 Criterion.APEX, "the root runs out of the picture", Fault.APEX_CUT_OFF, spoils=True, evidence=cut
             )
         for apex in apices or [extreme(tooth, tooth.axis)]:
-            room = np.where(tooth.axis > 0, size - apex, apex) / np.maximum(np.abs(tooth.axis), 1e-9)
-            margins.append((float(room.min()), _line(tooth, apex, apex + tooth.axis * room.min())))
+            room = float((np.where(tooth.axis > 0, size - apex, apex) / np.maximum(np.abs(tooth.axis), 1e-9)).min())
+            margins.append((room, _line(tooth, apex, apex + tooth.axis * room)))
     room, line = min(margins, key=lambda margin: margin[0])
     if mm_per_pixel is None:
         return Check(Criterion.APEX, "the margin cannot be judged without a scale", undecided=True, evidence=line)

@@ -54,7 +54,7 @@ def _is_inverted(dataset: Dataset) -> bool:
         return True
     # In a raw exposure whose values rise with the dose, teeth would be dark.
     raw = dataset.get("PresentationIntentType") == "FOR PROCESSING"
-    return raw and dataset.get("PixelIntensityRelationshipSign") == 1
+    return bool(raw and dataset.get("PixelIntensityRelationshipSign") == 1)
 
 
 def _look_up(values: NDArray[Any], dataset: Dataset, table: Dataset, signed: bool) -> tuple[NDArray[Any], int]:

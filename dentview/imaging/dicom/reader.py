@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pydicom
 from pydicom import uid
-from pydicom.pixels import apply_color_lut, pixel_array
+from pydicom.pixels.processing import apply_color_lut
+from pydicom.pixels.utils import pixel_array
 
 from dentview.domain.errors import DentviewError
 from dentview.imaging.dicom import codecs

@@ -118,7 +118,7 @@ class Editor(Canvas):
         elif key in _NUDGES:
             step = QPointF(*_NUDGES[key])
             if not self.tool.nudge(self.to_image(step) - self.to_image(QPointF())):
-                self.pan_by(-40 * step)
+                self.pan_by(step * -40)
         else:
             super().keyPressEvent(event)
         self.update()

@@ -18,6 +18,11 @@ from dentview.ui.workers import Job
 from dentview.workspace.store import Workspace
 
 
+def with_folder(title: str, action: Callable[[Path], object]) -> None:
+    if folder := dialogs.pick_folder(title):
+        action(folder)
+
+
 def open_paths(intake: Intake, paths: Sequence[Path | None]) -> None:
     if chosen := [path for path in paths if path]:
         intake.open_loose(chosen)

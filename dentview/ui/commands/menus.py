@@ -116,7 +116,7 @@ def _file(window: "Window") -> Entries:
             lambda: files.import_paths(desk, intake, [dialogs.pick_folder("Import")]),
             "Ctrl+Shift+I",
         ),
-        Command("Watch a folder…", lambda: (folder := dialogs.pick_folder("Watch")) and intake.watch(folder)),
+        Command("Watch a folder…", lambda: files.with_folder("Folder to watch", intake.watch)),
         Command("Stop watching", lambda: intake.watch(None), needs=lambda: intake.watched),
         None,
         Command("Export the picture…", lambda: images.export_picture(desk), "Ctrl+E", needs=lambda: desk.document),
@@ -129,7 +129,7 @@ def _file(window: "Window") -> Entries:
         Command("Restore a backup…", lambda: files.restore(intake, window.workspace_wanted.emit)),
         Command(
             "Open another workspace…",
-            lambda: (folder := dialogs.pick_folder("Workspace")) and window.workspace_wanted.emit(folder),
+            lambda: files.with_folder("Workspace", window.workspace_wanted.emit),
         ),
         None,
         Command("Quit", window.close, "Ctrl+Q"),

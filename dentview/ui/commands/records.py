@@ -78,7 +78,9 @@ def file_image(desk: Desk) -> None:
         return
     search, found = QLineEdit(placeholderText="Name, ID or birth date"), table("Patients", ["Patient"], headed=False)
     day = document.record.taken_on or (desk.visit.day if desk.visit else date.today())
-    when = QDateEdit(QDate(day.year, day.month, day.day), displayFormat="yyyy-MM-dd", calendarPopup=True)
+    when = QDateEdit(QDate(day.year, day.month, day.day))
+    when.setDisplayFormat("yyyy-MM-dd")
+    when.setCalendarPopup(True)
 
     def narrow() -> None:
         rows = [item([patient.identity.caption], patient.id) for patient in patients.search(search.text())]

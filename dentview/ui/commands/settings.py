@@ -1,18 +1,15 @@
 """The settings, the list of keys, and the model card."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDoubleSpinBox, QTextBrowser
 
 from dentview.domain.teeth import Notation
 from dentview.services.locations import shipped_models
 from dentview.ui import dialogs
+from dentview.ui.commands.command import Command
 from dentview.ui.desk import Desk
 from dentview.ui.widgets import choice, item, refill, table
-
-if TYPE_CHECKING:
-    from dentview.ui.commands.menus import Command
 
 _GESTURES = {
     "Zoom at the cursor": "Wheel",
@@ -39,7 +36,7 @@ def edit_settings(desk: Desk) -> None:
             desk.preview(None)
 
 
-def show_keys(commands: Sequence["Command"]) -> None:
+def show_keys(commands: Sequence[Command]) -> None:
     keys = {command.name.rstrip("…"): " or ".join(command.key.split()) for command in commands if command.key}
     listing = table("Keys", ["Command", "Key"])
     refill(listing, [item(pair) for pair in (_GESTURES | keys).items()])

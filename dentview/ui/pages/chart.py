@@ -18,7 +18,7 @@ from dentview.ui.desk import Desk
 from dentview.ui.intake import Intake
 from dentview.ui.pages.chart_tooth import ToothButton
 from dentview.ui.pages.clinical_form import ClinicalForm
-from dentview.ui.widgets import Refreshing, button, column, label, row
+from dentview.ui.widgets import Refreshing, button, column, label, named, row
 
 _LEGEND = (
     "Outwards from each tooth: bone level in mm, loss in %, stage; left and right as on the radiograph. "
@@ -43,7 +43,7 @@ class ChartPage(Refreshing):
             tooth.clicked.connect(partial(self._open_image, tooth))
             tooth.customContextMenuRequested.connect(partial(self._offer_menu, tooth))
         self.headline, self.status = label(kind="heading"), label(kind="warning")
-        self.reasons = QTextBrowser(accessibleName="Reasoning")
+        self.reasons = named("Reasoning", QTextBrowser())
         self.form = ClinicalForm(self._enter, desk.problem.emit)
         self.sign = button("Sign…", self._sign)
         reports = (

@@ -92,5 +92,5 @@ class ToothButton(QAbstractButton):
         painter.setPen(QPen(QColor("#e69f00"), 2))
         for sign, surface in zip((-1, 1), self._surfaces, strict=True):
             if found := tooth.worst(surface):
-                y = _CROWN + (tip - _CROWN) * (found.site.percent or found.site.estimated_percent or 0) / 100
-                painter.drawLine(QPointF(sign * 0.5 * half, y), QPointF(sign * self.width() / 2, y))
+                level = _CROWN + (tip - _CROWN) * (found.site.percent or found.site.estimated_percent or 0) / 100
+                painter.drawLine(QPointF(sign * 0.5 * half, level), QPointF(sign * self.width() / 2, level))

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from dentview.clinical.periodontitis.facts import ClinicalFacts
-from dentview.ui.widgets import Choice, choice, label
+from dentview.ui.widgets import Choice, choice, label, named
 
 _NUMBERS = {  # with their type and largest value
     "deepest_probing_mm": ("Deepest probing, mm", float, 20),
@@ -31,7 +31,7 @@ class ClinicalForm(QWidget):
         self._enter, self._complain = enter, complain
         self.fields: dict[str, QLineEdit | Choice] = {}
         for key, (name, _, _) in _NUMBERS.items():
-            field = self.fields[key] = QLineEdit(placeholderText="–", accessibleName=name)
+            field = self.fields[key] = named(name, QLineEdit(placeholderText="–"))
             field.editingFinished.connect(partial(self._number_entered, key, field))
         for key, (name, options) in _CHOICES.items():
             self.fields[key] = choice(name, options, partial(enter, name, key))

@@ -65,11 +65,9 @@ class Tile(QAbstractButton):
     def _sharpest(self, box: QRect) -> QPixmap:
         """Large tiles need more than the stored thumbnail."""
         longest = round(max(box.width(), box.height()) * self.devicePixelRatioF())
-        if self.document and longest > 1.3 * max(self._picture.width(), self._picture.height()):
-            if pyramid := self._desk.pixels.get(self.document.record, urgent=False):
-                self._picture = QPixmap.fromImage(
-                    to_qimage(self.document.orientation.apply(pyramid.thumbnail(longest)))
-                )
+        coarse = longest > 1.3 * max(self._picture.width(), self._picture.height())
+        if coarse and self.document and (pyramid := self._desk.pixels.get(self.document.record, urgent=False)):
+            self._picture = QPixmap.fromImage(to_qimage(self.document.orientation.apply(pyramid.thumbnail(longest))))
         return self._picture
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -117,9 +115,9 @@ class MountPage(Refreshing):
         self.kind = choice("Mount", {name: index for index, name in enumerate(_MOUNTS)}, grids.setCurrentIndex)
         self._advice = label(kind="muted")
         self.confirm = button("Confirm proposed places", self._confirm)
-        top = row(self.kind, self._advice, self.confirm)
-        top.setStretch(1, 1)
-        self.setLayout(column(top, grids, margin=8))
+        bar = row(self.kind, self._advice, self.confirm)
+        bar.setStretch(1, 1)
+        self.setLayout(column(bar, grids, margin=8))
         desk.pixels.arrived.connect(self.update)
 
     def refresh(self) -> None:

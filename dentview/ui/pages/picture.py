@@ -63,7 +63,8 @@ class PicturePage(QStackedWidget):
         else:
             self.heading.setText("Drop radiographs here")
             self.advice.setText(
-                "DICOM, PNG, TIFF or JPEG, as files or folders.\nOpen only looks. Import files them by patient and date."
+                "DICOM, PNG, TIFF or JPEG, as files or folders.\n"
+                "Opening only shows them. Importing files them by patient and date."
             )
 
     def use_tool(self, kind: type[Tool]) -> None:

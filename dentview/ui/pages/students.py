@@ -16,7 +16,7 @@ from dentview.ui.canvas.view import Canvas
 from dentview.ui.commands import files
 from dentview.ui.desk import Desk
 from dentview.ui.intake import Intake
-from dentview.ui.widgets import Refreshing, button, choice, column, item, label, on_current, refill, row, table
+from dentview.ui.widgets import Refreshing, button, choice, column, item, label, named, on_current, refill, row, table
 from dentview.ui.workers import Job, once
 
 _COLUMNS = ("Date", "Student", "View", "Own verdict", "Program", "Ruling")
@@ -35,7 +35,7 @@ class StudentsPage(Refreshing):
         self.table = table("Judged images", _COLUMNS)
         on_current(self.table, self._select)
         self.summary, self.details, self.canvas = label(), label(), Canvas("Judged image")
-        self.comment = QLineEdit(placeholderText="Comment for the student", accessibleName="Comment")
+        self.comment = named("Comment", QLineEdit(placeholderText="Comment for the student"))
         verdicts = (verdict for verdict in Verdict if verdict is not Verdict.ASK)
         self.rulings = {verdict: button(verdict.capitalize(), partial(self._rule, verdict)) for verdict in verdicts}
         exchange = row(

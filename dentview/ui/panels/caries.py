@@ -26,13 +26,13 @@ class CariesPanel(Refreshing):
             on_current(widget, desk.select)
         self.details = label()
         depths = {"Depth from marks": None} | {depth.value: depth for depth in Depth}
-        self.depth = choice("Override the depth", depths, lambda depth: commands.set_depth(desk, depth))
+        self.override = choice("Override the depth", depths, lambda depth: commands.set_depth(desk, depth))
         self._verdicts = (
             button("Accept", lambda: commands.accept(desk)),
             button("Reject", lambda: commands.remove(desk)),
         )
         sliding = row(label("Threshold", wrap=False), self.threshold, self._threshold_value)
-        parts = sliding, self.lesions, self.details, row(*self._verdicts, self.depth), self.surfaces
+        parts = sliding, self.lesions, self.details, row(*self._verdicts, self.override), self.surfaces
         self.setLayout(column(*parts, label(UNPROVEN, "muted"), margin=8))
         self._shown: object = None
 
@@ -68,8 +68,8 @@ class CariesPanel(Refreshing):
             else "Nothing found. Paint with B to add a lesion."
         )
         self.details.setText(_explanation(selected) if selected else hint if findings.teeth else "")
-        self.depth.show_value(selected and selected.mark.attributes.depth)
-        for widget in (*self._verdicts, self.depth):
+        self.override.show_value(selected and selected.mark.attributes.depth)
+        for widget in (*self._verdicts, self.override):
             widget.setEnabled(selected is not None)
         rows = []
         for tooth in findings.teeth:

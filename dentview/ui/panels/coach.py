@@ -114,7 +114,8 @@ class CoachPanel(Refreshing):
                 QTextDocument.ResourceType.ImageResource, QUrl(f"fault:{fault}"), fault_diagram(fault)
             )
             parts.append(
-                f"<p><b>{fault.caption.capitalize()}.</b> {fault.cause} Next time: {fault.remedy(self.technique.value)}</p>"
+                f"<p><b>{fault.caption.capitalize()}.</b> {fault.cause} "
+                f"Next time: {fault.remedy(self.technique.value)}</p>"
             )
             parts.append(f"<p><img src='fault:{fault}' width={WIDTH} height={HEIGHT}></p>")
         if positioning.faults:

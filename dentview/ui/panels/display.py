@@ -32,7 +32,9 @@ class DisplayPanel(Refreshing):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.switched, desk.restyled, desk.pixels.arrived)
         self._desk = desk
-        self.preset = choice("Preset", {"Custom": None} | PRESETS, lambda tone: tone and use_preset(desk, tone))
+        self.preset = choice(
+            "Preset", {"Custom": None} | PRESETS, lambda tone: use_preset(desk, tone or desk.look.tone)
+        )
         form, grid = QFormLayout(), QGridLayout()
         form.addRow("Preset", self.preset)
         self.sliders = {}

@@ -61,7 +61,7 @@ def _beams(painter: QPainter, aim: QPointF, wrong: tuple[float, float], right: t
         painter.drawLine(start, aim)
     back = (QPointF(*right) - aim) / 9
     for sign in (-1, 1):
-        painter.drawLine(aim, aim + back + sign * QPointF(-back.y(), back.x()) / 2)
+        painter.drawLine(aim, aim + back + QPointF(-back.y(), back.x()) * (sign / 2))
 
 
 def _frames(painter: QPainter, fault: Fault) -> None:

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractListModel, QMimeData, QRect, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPixmap, QTransform
+from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QListView
 
 from dentview.domain.orientation import Orientation
+from dentview.imaging.painting import to_qtransform
 from dentview.services.coaching import verdict_is_withheld
 from dentview.services.document import Document
 from dentview.ui import theme
@@ -22,7 +24,7 @@ _State = tuple[Orientation, str]  # and the faults, if they may be shown
 def thumbnail(record: ImageRecord, orientation: Orientation) -> QPixmap:
     pixmap = QPixmap()
     pixmap.loadFromData(record.thumbnail)
-    return pixmap.transformed(QTransform(*orientation.matrix.T.ravel().tolist(), 0, 0))
+    return pixmap.transformed(to_qtransform(np.column_stack([orientation.matrix, [0, 0]])))
 
 
 def dragged(key: str) -> QMimeData:

@@ -1,5 +1,7 @@
 """Every mark with its review state and author."""
 
+from PySide6.QtWidgets import QTreeWidgetItem
+
 from dentview.domain.marks import LANDMARKS, LINES, Label, Mark, Review
 from dentview.services import review
 from dentview.services.coaching import verdict_is_withheld
@@ -43,7 +45,7 @@ class MarksPanel(Refreshing):
             )
             for m in marks
         }
-        top = []
+        top: list[QTreeWidgetItem] = []
         for mark in marks:
             if mark.tooth_id in items:
                 items[mark.tooth_id].addChild(items[mark.id])
