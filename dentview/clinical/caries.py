@@ -8,13 +8,14 @@ import numpy as np
 import shapely
 
 from dentview.domain.anatomy import Tooth
-from dentview.domain.geometry import polygons, union
+from dentview.domain.geometry import polygons, union, valid_area
 from dentview.domain.marks import RESTORATIONS, Contact, Depth, Label, Mark, Position, Side, having
 from dentview.domain.readings import ImageFacts
 
 INNER_ENAMEL_FROM = 1 / 2
 MIDDLE_DENTINE_FROM = 1 / 3
 INNER_DENTINE_FROM = 2 / 3
+USUAL_ENAMEL, USUAL_DENTINE = 0.1, 0.39  # shares of the tooth's width, for what cannot be seen
 _ICCMS = {Depth.E1: "RA1", Depth.E2: "RA2", Depth.D1: "RA3", Depth.D2: "RB4", Depth.D3: "RC5"}
 _SEVERITY = {Depth.D2: "moderate", Depth.D3: "extensive"}
 
@@ -66,14 +67,14 @@ class Lesion:
 
 
 def assess_lesion(mark: Mark, tooth: Tooth | None) -> Lesion:
-    area = None if tooth is None else mark.geometry.intersection(tooth.mark.geometry)
+    area = None if tooth is None else valid_area(mark.geometry.intersection(tooth.mark.geometry))
     if tooth is None or area is None or area.area == 0:
         return Lesion(mark, depth=mark.attributes.depth, caveat="it lies on no marked tooth")
     restored, pulp = tooth.area(*RESTORATIONS), tooth.area(Label.PULP, Label.ROOT_FILLING)
     enamel = _enamel_before_the_lesion(tooth, area)
-    in_enamel = area.intersection(enamel).difference(restored)
+    in_enamel = area.difference(restored).intersection(enamel)
     in_dentine = area.difference(union([enamel, restored, pulp]))
-    depth, caveat = _depth(tooth, area, enamel, in_dentine, pulp)
+    depth, caveat = _depth(tooth, area, enamel, in_dentine)
     return Lesion(
         mark,
         tooth,
@@ -101,33 +102,40 @@ def _enamel_before_the_lesion(tooth: Tooth, area: Any) -> Any:
         return enamel
     thickness = 2 * enamel.area / enamel.length
     rim = tooth.mark.geometry.difference(tooth.mark.geometry.buffer(-thickness, 2))
-    beside = enamel.buffer(area.area**0.5, 2).intersection(enamel.convex_hull.buffer(thickness, 2))
-    gap = area.intersection(rim).intersection(beside)
+    beside = valid_area(enamel.buffer(area.area**0.5, 2).intersection(enamel.convex_hull.buffer(thickness, 2)))
+    gap = valid_area(valid_area(area.intersection(rim)).intersection(beside))
     return enamel.union(gap) if area.intersection(enamel).area < 0.5 * gap.area else enamel
 
 
 def _vertices(geometry: Any, step: float) -> Any:
-    return shapely.points(shapely.get_coordinates(shapely.segmentize(polygons(geometry), step)))
+    return shapely.points(shapely.get_coordinates(shapely.segmentize(shapely.get_rings(polygons(geometry)), step)))
 
 
-def _depth(tooth: Tooth, area: Any, enamel: Any, in_dentine: Any, pulp: Any) -> tuple[Depth | None, str | None]:
-    size, outline = _size(tooth), tooth.mark.geometry.boundary
+def _depth(tooth: Tooth, area: Any, enamel: Any, in_dentine: Any) -> tuple[Depth | None, str | None]:
+    size, outline, pulp = _size(tooth), tooth.mark.geometry.boundary, tooth.area(Label.PULP)
     unseen = [name for name, part in (("junction", enamel), ("pulp", pulp)) if part.is_empty]
     caveat = f"estimated: the {' and the '.join(unseen)} cannot be seen" if unseen else None
-    if enamel.is_empty:
-        enamel = tooth.mark.geometry.difference(tooth.mark.geometry.buffer(-0.1 * size, 2))
+    if enamel.is_empty and tooth.area(*RESTORATIONS).is_empty:
+        enamel = tooth.mark.geometry.difference(tooth.mark.geometry.buffer(-USUAL_ENAMEL * size, 2))
         in_dentine = in_dentine.difference(enamel)
     if area.intersection(pulp).area > 0.02 * area.area:
         return Depth.D3, caveat
-    if in_dentine.area < 0.1 * area.area:
+    if in_dentine.area < 0.1 * area.area and area.intersects(enamel):
         points, dentine = _vertices(area, size / 30), tooth.mark.geometry.difference(enamel).buffer(-0.01 * size, 1)
         behind, ahead = shapely.distance(points, outline), shapely.distance(points, dentine) - 0.01 * size
         inner = dentine.is_empty or (behind / np.maximum(behind + ahead, 1e-9)).max() > INNER_ENAMEL_FROM
         return Depth.E2 if inner else Depth.E1, caveat if "junction" in unseen else None
-    points = _vertices(in_dentine, size / 30)
-    behind = shapely.distance(points, union([enamel, outline.intersection(area.buffer(0.1 * size, 2))]))
-    ahead = np.maximum(0.25 * size - behind, 0) if pulp.is_empty else shapely.distance(points, pulp)
-    share = (behind / np.maximum(behind + ahead, 1e-9)).max()
+    if in_dentine.area == 0:
+        return None, "cannot be assessed: the lesion touches neither enamel nor dentine"
+    if pulp.is_empty:  # a lesion is about as deep as it is wide
+        share = area.area**0.5 / (USUAL_DENTINE * size)
+    else:
+        points = _vertices(in_dentine, size / 30)
+        entrance = outline.intersection(area.buffer(0.1 * size, 2))
+        behind = np.fmin(
+            *(shapely.distance(points, start) for start in (enamel, outline if enamel.is_empty else entrance))
+        )
+        share = (behind / np.maximum(behind + shapely.distance(points, pulp), 1e-9)).max()
     return Depth.D3 if share > INNER_DENTINE_FROM else Depth.D2 if share > MIDDLE_DENTINE_FROM else Depth.D1, caveat
 
 

@@ -34,7 +34,13 @@ class Tooth:
         return [point for side in Side if (point := self.point(label, side)) is not None]
 
     def area(self, *labels: Label) -> Any:
-        return union(mark.geometry for mark in having(self.parts, *labels))
+        if labels not in self._areas:
+            self._areas[labels] = union(mark.geometry for mark in having(self.parts, *labels))
+        return self._areas[labels]
+
+    @cached_property
+    def _areas(self) -> dict[tuple[Label, ...], Any]:
+        return {}
 
     def true(self, geometry: Any) -> Vector:
         return np.asarray(shapely.get_coordinates(geometry) * self.scale.proportions)

@@ -32,7 +32,9 @@ def valid_area(geometry: Any) -> Any:
 
 
 def union(geometries: Iterable[Any]) -> Any:
-    return shapely.union_all(list(geometries))
+    """An empty polygon for nothing, since GEOS cannot overlay an empty collection."""
+    joined = shapely.union_all(list(geometries))
+    return shapely.Polygon() if joined.is_empty else joined
 
 
 def overlap_ratio(first: Any, second: Any) -> float:

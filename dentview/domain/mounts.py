@@ -21,8 +21,9 @@ Mount = tuple[tuple[Slot | None, ...], ...]  # rows, with None for a gap
 def _periapicals(jaw: str, right: int, left: int) -> tuple[Slot, ...]:
     def half(side: str, tens: int) -> list[Slot]:
         regions = {"molars": (7, 6), "premolars": (5, 4), "canine": (3, 2)}
+        step = 1 if side == "right" else -1
         return [
-            _slot(f"{jaw} {side} {region}", View.PERIAPICAL, (tens + far, tens + near), region == "canine")
+            _slot(f"{jaw} {side} {region}", View.PERIAPICAL, (tens + far, tens + near)[::step], region == "canine")
             for region, (far, near) in regions.items()
         ]
 

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QMarginsF, QRectF, Qt, QUrl
+from PySide6.QtCore import QMarginsF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QFont,
@@ -21,6 +21,7 @@ from PySide6.QtGui import (
 
 from dentview.domain.errors import DentviewError
 
+_FOOTER = 22
 _STYLE = """
 h1 { font-size: x-large; margin-bottom: 2px } h2 { font-size: large; margin-top: 12px; margin-bottom: 3px }
 p, li { margin-top: 2px; margin-bottom: 2px } .note { color: #555555; font-size: small }
@@ -40,8 +41,8 @@ def _escaped(value: object) -> str:
 
 
 class Pages:
-    def __init__(self, title: str, point_size: int = 9) -> None:
-        self._title, self._point_size = title, point_size
+    def __init__(self, title: str, point_size: int = 9, footer: str = "") -> None:
+        self._title, self._point_size, self._footer = title, point_size, footer or title
         self._parts = [f"<h1>{_escaped(title)}</h1>"]
         self._pictures: list[QImage] = []
 
@@ -89,8 +90,8 @@ class Pages:
         document.setHtml("".join(self._parts))
         # Laid out at a fixed resolution, so that the pages break alike on every screen and printer.
         document.setDocumentMargin(0)
-        document.setPageSize(device.pageLayout().paintRectPixels(96).size().toSizeF())
-        _paint_pages(document, device)
+        document.setPageSize(device.pageLayout().paintRectPixels(96).size().toSizeF() - QSizeF(2, _FOOTER))
+        _paint_pages(document, device, self._footer)
 
     def write_pdf(self, path: Path) -> None:
         try:
@@ -111,7 +112,7 @@ class Pages:
 A4 = QPageLayout(QPageSize(QPageSize.PageSizeId.A4), QPageLayout.Orientation.Portrait, QMarginsF(42, 40, 42, 40))
 
 
-def _paint_pages(document: QTextDocument, device: QPagedPaintDevice) -> None:
+def _paint_pages(document: QTextDocument, device: QPagedPaintDevice, footer: str) -> None:
     size = document.pageSize()
     with QPainter(device) as painter:
         painter.scale(device.logicalDpiX() / 96, device.logicalDpiY() / 96)
@@ -124,3 +125,10 @@ def _paint_pages(document: QTextDocument, device: QPagedPaintDevice) -> None:
             context.palette = QPalette(Qt.GlobalColor.white)  # the window's own text is light
             painter.setClipRect(context.clip)
             document.documentLayout().draw(painter, context)
+            painter.setClipping(False)
+            font = document.defaultFont()
+            font.setPixelSize(10)
+            painter.setFont(font)
+            painter.setPen(Qt.GlobalColor.darkGray)
+            foot = QRectF(0, context.clip.bottom() + 6, size.width(), _FOOTER)
+            painter.drawText(foot, Qt.AlignmentFlag.AlignRight, f"{footer} · page {page + 1} of {document.pageCount()}")

@@ -112,7 +112,7 @@ def _tooth_shapes(bone: ToothBone, name: str) -> Iterator[Shape]:
         )
         crown = float(((place - tooth.true(tooth.mark.geometry)) @ tooth.axis).max())
         caption = " · ".join(filter(None, [name.strip("–"), f"stage {bone.stage.name}" if bone.stage else ""]))
-        point = shapely.Point((place - 0.6 * crown * tooth.axis) / tooth.scale.proportions)
+        point = shapely.Point((place - crown * tooth.axis) / tooth.scale.proportions)
         yield Shape(point, LAYERS["tooth"].colour, "tooth", symbol=None, caption=caption)
 
 

@@ -32,8 +32,9 @@ def visit_report(review: VisitReview, for_patient: bool, notation: Notation = No
 
 def _begin(title: str, review: VisitReview, point_size: int) -> Pages:
     ensure_qt()
-    pages = Pages(title, point_size)
-    pages.paragraph(f"{review.patient.identity.caption} · visit of {review.visit.day}")
+    subject = f"{review.patient.identity.caption} · visit of {review.visit.day}"
+    pages = Pages(title, point_size, footer=subject)
+    pages.paragraph(subject)
     if any(document.record.drawn for document in review.documents):
         pages.paragraph("These images are drawn. They show no real patient.", bold=True)
     return pages

@@ -105,7 +105,7 @@ class CoachPanel(Refreshing):
                 f"<p style='color: {theme.WARNING}'>{'<br>'.join(map(escape, [*ruling, *exercise.differences]))}</p>"
             )
         lines = (
-            f"<td>{_SIGNS[c.outcome]}&nbsp;</td><td>{c.criterion} <span {muted}>{escape(c.detail)}</span></td>"
+            f"<td>{_SIGNS[c.outcome]}&nbsp;</td><td>{c.criterion}: <span {muted}>{escape(c.detail)}</span></td>"
             for c in positioning.checks
         )
         parts.append(f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>")
