@@ -13,12 +13,14 @@ _COMMANDS = {
     "info": "print an image's size, scale and coded teeth",
     "render": "write an image as it is displayed",
     "analyze": "analyse images and write annotations.xml, findings.csv and findings.json",
+    "upscale": "enlarge images",
+    "evaluate": "score the upscalers by shrinking images and restoring them",
     "import": "file images and annotations in the workspace",
     "export": "write images and marks in other formats",
     "pacs": "search, retrieve from and send to a PACS",
     "report": "write a visit's report as a PDF",
     "study": "analyse a reader study",
-    "train": "train the radiograph network",
+    "train": "train a network",
 }
 
 

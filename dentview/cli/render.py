@@ -23,7 +23,7 @@ def run(options: Namespace) -> int:
     if options.out.exists() and options.file.exists() and options.out.samefile(options.file):
         raise DentviewError("The result would overwrite the image. Give it another name.")
     image = read_image(options.file)
-    if options.marks or image.header.drawn:
+    if options.marks or image.header.drawn or image.header.enhanced:
         from dentview.services.batch import given_marks
         from dentview.services.rendering import render_on_grid
 

@@ -17,6 +17,8 @@ def other(what: str) -> Attributes:
 
 def ruled_out(image: Image) -> Attributes | None:
     """The view tag's attributes for an image that cannot be an intraoral radiograph."""
+    if image.header.enhanced:
+        return other("an upscaler made its pixels; open the original")
     if image.header.other_anatomy:
         return other(f"its header says that it is {image.header.other_anatomy}")
     if min(image.width, image.height) < LEAST_SIDE_PIXELS:

@@ -1,5 +1,6 @@
 """From an image's values to the 8-bit pixels on screen, for any view of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -60,6 +61,30 @@ def histogram(image: Image, bins: int = 96) -> NDArray[Any]:
     return np.histogram(windowed(sparse_sample(image.pixels), image.window), bins, (0, 255))[0]
 
 
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """Enlarged pixels that stand in for a part of the image."""
+
+    pixels: NDArray[Any]
+    factor: int
+    origin: tuple[float, float]  # of its pixels, in the image
+    core: Vector  # two corners of the part that it stands in for
+
+
+def _warp(pixels: NDArray[Any], matrix: Vector, width: int, height: int) -> NDArray[Any]:
+    linear = matrix[:, :2]
+    centred = np.column_stack([linear, matrix[:, 2] + linear @ [0.5, 0.5] - 0.5])  # OpenCV counts from centres
+    return cv2.warpAffine(pixels, centred, (width, height), borderMode=cv2.BORDER_REPLICATE)
+
+
+def _lay_patch(values: NDArray[Any], patch: Patch, matrix: Vector) -> None:
+    corners = np.rint(patch.core @ matrix[:, :2].T + matrix[:, 2]).astype(int).clip(0, values.shape[1::-1])
+    (left, top), (right, bottom) = corners.min(0), corners.max(0)
+    if right > left and bottom > top:
+        placed = np.column_stack([matrix[:, :2] / patch.factor, matrix @ [*patch.origin, 1] - (left, top)])
+        values[top:bottom, left:right] = _warp(patch.pixels, placed, right - left, bottom - top)
+
+
 class Pyramid:
     """An image at halving sizes, so that any view costs only as much as its own pixels."""
 
@@ -73,11 +98,15 @@ class Pyramid:
                 cv2.resize(finer[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
             )
 
-    def view(self, matrix: Vector, width: int, height: int, tone: Tone = Tone()) -> NDArray[Any]:
+    def view(
+        self, matrix: Vector, width: int, height: int, tone: Tone = Tone(), patches: Sequence[Patch] = ()
+    ) -> NDArray[Any]:
         """`matrix`, 2 x 3, takes image coordinates to those of the result."""
         zoom = float(np.abs(matrix[:, :2]).max())
         level = min(max(0, int(np.log2(1 / zoom) + 0.2)), len(self._levels) - 1)
         values = self._warped(level, matrix, width, height)
+        for patch in patches:
+            _lay_patch(values, patch, matrix)
         # Each filter adds what a coarser level lacks: fine detail, or all but the overall shading.
         for amount, coarser in ((tone.sharpening, level + 2), (tone.local_contrast, len(self._levels))):
             if amount:
@@ -93,6 +122,4 @@ class Pyramid:
         return self.view(np.column_stack([np.diag(zooms), [0, 0]]), width, height)
 
     def _warped(self, level: int, matrix: Vector, width: int, height: int) -> NDArray[Any]:
-        linear = matrix[:, :2] * 2**level
-        centred = np.column_stack([linear, matrix[:, 2] + linear @ [0.5, 0.5] - 0.5])  # OpenCV counts from centres
-        return cv2.warpAffine(self._levels[level], centred, (width, height), borderMode=cv2.BORDER_REPLICATE)
+        return _warp(self._levels[level], matrix * [2**level, 2**level, 1], width, height)

@@ -41,6 +41,7 @@ class Header:
     other_anatomy: str | None = None  # set where the file says that it is no intraoral radiograph
     frames: int = 1
     drawn: bool = False
+    enhanced: str | None = None  # the label of pixels that an upscaler made
     details: tuple[Detail, ...] = ()
 
 

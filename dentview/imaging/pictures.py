@@ -1,5 +1,6 @@
 """PNG, TIFF, JPEG and the like, at full depth and turned as their EXIF data says."""
 
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from dentview.imaging.image import (
     check_size,
     grey_if_colourless,
 )
+from dentview.imaging.labelled import label_in
 
 PIL.Image.MAX_IMAGE_PIXELS = None  # check_size does this job, with a clearer message
 
@@ -62,7 +64,11 @@ def _read_with_pillow(path: Path) -> _Decoded:
         else:
             pixels = _as_array(picture)
         exif = picture.getexif()
-        return pixels, exif.get(Base.Orientation, 1), _header(str(picture.format), exif)
+        return (
+            pixels,
+            exif.get(Base.Orientation, 1),
+            replace(_header(str(picture.format), exif), enhanced=label_in(picture.info.get("comment"))),
+        )
 
 
 def _as_array(picture: PIL.Image.Image) -> NDArray[Any]:
@@ -88,7 +94,11 @@ def _read_tiff(path: Path) -> _Decoded:
         elif page.photometric == tifffile.PHOTOMETRIC.SEPARATED:
             pixels = _as_array(PIL.Image.frombytes("CMYK", (page.imagewidth, page.imagelength), pixels.tobytes()))
         frames = sum(not getattr(other, "is_reduced", False) for other in file.pages)
-        return pixels, page.tags.valueof("Orientation", 1), Header(frames=frames, details=(Detail("Format", "TIFF"),))
+        return (
+            pixels,
+            page.tags.valueof("Orientation", 1),
+            Header(frames=frames, enhanced=label_in(page.description), details=(Detail("Format", "TIFF"),)),
+        )
 
 
 def _read_heif(path: Path) -> _Decoded:

@@ -67,6 +67,10 @@ def analyse_files(
     for found in files:
         try:
             image = read_image(found.path)
+            if image.header.enhanced:
+                raise DentviewError(
+                    f"{found.path.name} was made by an upscaler, and is not analysed. Give the original."
+                )
             yield printable(found.name), findings_for(source(found, image), facts_of(image))
         except DentviewError as error:
             if found.is_worth_reporting(error):

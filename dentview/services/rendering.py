@@ -14,13 +14,17 @@ from dentview.domain.marks import Mark
 from dentview.domain.orientation import Orientation
 from dentview.domain.readings import ImageFacts
 from dentview.imaging.display import Pyramid, Tone
+from dentview.imaging.image import Header
 from dentview.imaging.painting import Shape, paint_shapes, to_qimage
 from dentview.services.document import findings_for
 from dentview.services.loading import facts_of
 from dentview.services.overlays import overlay
 
-DRAWN_NOTICE = "Drawn image, no patient"
-FLIPPED_NOTICE = "Flipped"
+
+def notices_for(header: Header, flipped: bool) -> list[str]:
+    """What must be said wherever the image is shown."""
+    notices = {"Drawn image, no patient": header.drawn, "Flipped": flipped, header.enhanced or "": header.enhanced}
+    return [text for text, applies in notices.items() if applies]
 
 
 @cache
@@ -46,7 +50,7 @@ def render(
 ) -> QImage:
     width, height = np.maximum(np.rint(size), 1).astype(int).tolist()
     picture = to_qimage(pyramid.view(matrix, width, height, tone))
-    notices = [DRAWN_NOTICE] * pyramid.image.header.drawn + [FLIPPED_NOTICE] * flipped
+    notices = notices_for(pyramid.image.header, flipped)
     if shapes or notices:
         ensure_qt()
         painter, pen_size = QPainter(picture), max(1, max(width, height) / 700)

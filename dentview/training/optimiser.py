@@ -1,11 +1,8 @@
 """Muon for the weight matrices and AdamW for the rest, behind one schedule."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from dentview.networks.radiograph import RadiographNetwork
-
-ENCODER_RATE, DECODER_RATE = 7e-4, 2.5e-3
 WARM_UP_STEPS = 100
 DECAY_SHARE = 0.6
 
@@ -16,13 +13,13 @@ def _as_matrix(weight: Tensor) -> Tensor:
 
 
 class Optimiser:
-    def __init__(self, network: RadiographNetwork) -> None:
+    def __init__(self, network: nn.Module, rates: dict[str, float]) -> None:
         self._network = network
         self._matrices: list[tuple[Tensor, Tensor]] = []
         muon_groups, adam_groups = [], []
         for name, weight in network.named_parameters():
-            group = {"peak": ENCODER_RATE if name.startswith("encoder") else DECODER_RATE}
-            if weight.ndim > 1 and weight.shape[1] > 1 and not name.startswith(("maps", "summary")):
+            group = {"peak": next(rate for start, rate in rates.items() if name.startswith(start))}
+            if weight.ndim > 1 and min(weight.shape[:2]) > 1 and not name.startswith(("maps", "summary")):
                 self._matrices.append((weight, _as_matrix(weight.detach())))
                 muon_groups.append(group | {"params": [self._matrices[-1][1]]})
             else:

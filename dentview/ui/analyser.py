@@ -1,7 +1,9 @@
 """Runs the network in a QThread. torch is imported there, after the first picture shows."""
 
 import gc
+import importlib
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -71,12 +73,19 @@ class Analyser(QObject):
 
 
 def _load_detector(models: Path) -> "RadiographDetector":
+    import_torch()
+    from dentview.detection.radiographs import RadiographDetector
+
+    return RadiographDetector(models)
+
+
+@cache
+def import_torch() -> None:
     gc.disable()  # torch makes so many objects that each full collection would stall the window
     try:
-        from dentview.detection.radiographs import RadiographDetector
+        importlib.import_module("dentview.networks.devices")
     except (ImportError, OSError) as error:
         raise DentviewError(f"PyTorch could not be loaded ({error}).") from error
     finally:
         gc.freeze()
         gc.enable()
-    return RadiographDetector(models)

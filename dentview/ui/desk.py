@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from dentview.clinical.findings import Findings
+from dentview.detection.upscaling import DEFAULT_METHOD
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Mark
 from dentview.domain.patients import Identity
@@ -21,6 +22,7 @@ from dentview.services.overlays import DEFAULT_LAYERS
 from dentview.services.session import Changes, Session, Step
 from dentview.services.visits import VisitReview
 from dentview.ui.analyser import Analyser
+from dentview.ui.enhancer import Enhancer
 from dentview.ui.pixels import PixelCache
 from dentview.workspace.images import ImageRecord
 from dentview.workspace.patients import Patient, Visit
@@ -34,6 +36,9 @@ class Look:
     overlays: bool = True
     notation: Notation = Notation.FDI
     names_hidden: bool = False
+    method: str = DEFAULT_METHOD
+    enhancing: bool = False
+    loupe: bool = False
     coaching: bool = False
     coach_shapes: tuple[Shape, ...] = ()
 
@@ -54,6 +59,10 @@ class Desk(QObject):
         self.session, self.workspace, self._ask_user = session, session.workspace, ask_user
         self.pixels, self.analyser = PixelCache(self), Analyser(self, models)
         self.analyser.finished.connect(self._take_reading)
+        self.enhancer = Enhancer(self, self.analyser.worker, models)
+        self.enhancer.failed.connect(self.problem)
+        self.switched.connect(self.enhancer.forget)
+        self.spot = (0.5, 0.5)  # the middle of the view, in shares of the picture
         self.look = Look(notation=Notation(self.workspace.setting("notation", Notation.FDI)))
         self.patient: Patient | None = None
         self.visit: Visit | None = None

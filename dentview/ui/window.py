@@ -26,12 +26,12 @@ from dentview.workspace.store import Workspace
 _TOOLBAR = (
     ("Open files…", "Import files…"),
     ("Undo", "Redo"),
-    ("Fit", "Rotate right", "Flip", "Invert", "Overlays"),
+    ("Fit", "Rotate right", "Flip", "Invert", "Overlays", "Loupe", "Enhance when zoomed in"),
 )
 
 
 class Window(QMainWindow):
-    PAGES = ("Image", "Mount", "Compare", "Chart", "Students")
+    PAGES = ("Image", "Mount", "Compare", "Chart", "Students", "Enlarge")
     workspace_wanted = Signal(Path)
     demo_wanted = Signal()
     closed = Signal()

@@ -1,11 +1,12 @@
 """The main canvas: follows the desk, and passes the left button to the chosen tool."""
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from dentview.domain.geometry import Vector, xy
 from dentview.imaging.painting import paint_shapes
 from dentview.services.overlays import overlay
+from dentview.ui.canvas.loupe import paint_loupe
 from dentview.ui.canvas.view import Canvas, Framing
 from dentview.ui.desk import Desk
 from dentview.ui.tools.base import Pointer, Tool
@@ -22,7 +23,9 @@ class Editor(Canvas):
         self._tool_has_grip = False
         self._drawn_from: object = None
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.enhance_with(desk.enhancer)
+        self.loupe_at: QPointF | None = None
+        self.reframed.connect(lambda framing: setattr(desk, "spot", framing.centre))
         desk.switched.connect(self._start_afresh)
         desk.selected.connect(self._follow_selection)
         for signal in (desk.revised, desk.restyled, desk.pixels.arrived, desk.analyser.changed):
@@ -58,7 +61,7 @@ class Editor(Canvas):
         if document is None or findings is None:
             self.pyramid = None
             return self.update()
-        self.tone, self.opacity = look.tone, look.opacity
+        self.tone, self.opacity, self.method = look.tone, look.opacity, look.method if look.enhancing else None
         self.placeholder = desk.pixels.problems.get(document.subject, "")
         state = (findings, look.layers, look.notation, look.overlays, look.coaching, look.coach_shapes)
         if state != self._drawn_from:
@@ -72,6 +75,16 @@ class Editor(Canvas):
 
     def paint_on_top(self, painter: QPainter, matrix: Vector) -> None:
         paint_shapes(painter, self.tool.shapes(), matrix)
+        if self._desk.look.loupe and self.loupe_at is not None:
+            paint_loupe(painter, self, self.loupe_at, self._desk.look.method)
+
+    def may_enhance(self) -> bool:
+        """Marks are placed and moved on the image's own pixels only."""
+        return super().may_enhance() and type(self.tool) is SelectTool and not self._tool_has_grip
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.loupe_at = None
+        self.update()
 
     def _pointer(self, event: QMouseEvent) -> Pointer:
         point = self.to_image(event.position()).clip(0, (self.facts.width, self.facts.height))
@@ -79,6 +92,8 @@ class Editor(Canvas):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         left = event.button() == Qt.MouseButton.LeftButton and self.pyramid is not None
+        if left and self.pyramid and self.pyramid.image.header.enhanced and type(self.tool) is not SelectTool:
+            return self._desk.problem.emit("An upscaler made this image's pixels. Measure and mark the original.")
         self._tool_has_grip = left and self.tool.press(self._pointer(event))
         if not self._tool_has_grip:
             super().mousePressEvent(event)
@@ -87,6 +102,7 @@ class Editor(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
+        self.loupe_at = event.position()
         if self.pyramid and self._grip is None:
             self.tool.move(self._pointer(event), self._tool_has_grip)
             self.update()

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from dentview.detection.upscaling import caption
 from dentview.domain.geometry import Vector
 from dentview.domain.orientation import Orientation
 from dentview.domain.readings import ImageFacts
-from dentview.imaging.display import Pyramid, Tone
+from dentview.imaging.display import Patch, Pyramid, Tone
 from dentview.imaging.painting import Shape, paint_shapes, to_qimage, to_qtransform
-from dentview.services.rendering import DRAWN_NOTICE, FLIPPED_NOTICE, upright_matrix
+from dentview.services.rendering import notices_for, upright_matrix
 from dentview.ui import theme
 from dentview.ui.canvas.captions import paint_notices, paint_scale_bar
+from dentview.ui.enhancer import Enhancer
 
 ZOOM_RANGE = (0.25, 64)
 
@@ -45,9 +47,43 @@ class Canvas(QWidget):
         self.opacity = 1.0
         self.notices: list[str] = []
         self.placeholder = ""
+        self.method: str | None = None  # of enhancing the whole view
+        self.shows_enhanced = False
+        self._enhancer: Enhancer | None = None
+        self._original_held = False
         self._grip: tuple[Qt.MouseButton, QPointF] | None = None
         self._picture: tuple[object, QImage] = None, QImage()
         self._overlay: tuple[object, QImage] = None, QImage()
+
+    def enhance_with(self, enhancer: Enhancer) -> None:
+        self._enhancer = enhancer
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        enhancer.arrived.connect(self.update)
+
+    def may_enhance(self) -> bool:
+        return not self._original_held
+
+    def patches(self, viewer: object, method: str | None, matrix: Vector, size: tuple[int, int]) -> list[Patch]:
+        if self._enhancer is None or self.pyramid is None:
+            return []
+        return self._enhancer.patches(viewer, self.pyramid, method if self.may_enhance() else None, matrix, size)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._hold_original(event, True)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        self._hold_original(event, False)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._original_held = False
+        super().focusOutEvent(event)
+
+    def _hold_original(self, event: QKeyEvent, held: bool) -> None:
+        if event.key() != Qt.Key.Key_Space:
+            event.ignore()
+        elif not event.isAutoRepeat():
+            self._original_held = held
+            self.update()
 
     def show_picture(self, pyramid: Pyramid | None, facts: ImageFacts, orientation: Orientation) -> None:
         self.pyramid, self.facts, self.orientation = pyramid, facts, orientation
@@ -136,7 +172,8 @@ class Canvas(QWidget):
                 painter.drawImage(0, 0, self._overlay_image(matrix))
                 painter.setOpacity(1)
             self.paint_on_top(painter, matrix)
-            states = [DRAWN_NOTICE] * self.pyramid.image.header.drawn + [FLIPPED_NOTICE] * self.orientation.flipped
+            states = notices_for(self.pyramid.image.header, self.orientation.flipped)
+            states += [caption(self.method)] if self.method and self.shows_enhanced else []
             frames = self.pyramid.image.header.frames
             states += ["Inverted"] * self.tone.inverted + [f"Only the first of {frames} frames"] * (frames > 1)
             paint_notices(painter, self.rect(), states, self.notices)
@@ -152,10 +189,12 @@ class Canvas(QWidget):
         seen = whole.intersected(QRectF(0, 0, self.width() * ratio, self.height() * ratio)).toRect()
         if seen.isEmpty():
             return
-        state = (pyramid, matrix.tobytes(), seen, self.tone)
+        shifted, size = matrix * ratio - [[0, 0, seen.x()], [0, 0, seen.y()]], (seen.width(), seen.height())
+        patches = self.patches(self, self.method, shifted, size)
+        self.shows_enhanced = bool(patches)
+        state = (pyramid, matrix.tobytes(), seen, self.tone, patches)
         if self._picture[0] != state:
-            shifted = matrix * ratio - [[0, 0, seen.x()], [0, 0, seen.y()]]
-            self._picture = state, to_qimage(pyramid.view(shifted, seen.width(), seen.height(), self.tone))
+            self._picture = state, to_qimage(pyramid.view(shifted, *size, self.tone, patches))
             self._picture[1].setDevicePixelRatio(ratio)
         painter.drawImage(QPointF(seen.topLeft()) / ratio, self._picture[1])
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from dentview.clinical.positioning.faults import TAGGED_BY_PEOPLE, Fault
+from dentview.detection.upscaling import METHODS
 from dentview.domain.marks import Depth
 from dentview.domain.mounts import SLOTS
 from dentview.imaging.display import PRESETS
@@ -166,6 +167,9 @@ def _view(window: "Window") -> Entries:
     desk, canvas = window.desk, window.picture.canvas
     of_image = partial(Command, needs=lambda: desk.document)
 
+    def in_use(method: str) -> bool:
+        return desk.look.method == method
+
     def invert() -> None:
         desk.restyle(tone=replace(desk.look.tone, inverted=not desk.look.tone.inverted))
 
@@ -192,6 +196,21 @@ def _view(window: "Window") -> Entries:
             "H",
             "overlays",
             checked=lambda: desk.look.overlays,
+        ),
+        None,
+        of_image(
+            "Loupe", lambda: desk.restyle(loupe=not desk.look.loupe), "M", "loupe", checked=lambda: desk.look.loupe
+        ),
+        of_image(
+            "Enhance when zoomed in",
+            lambda: desk.restyle(enhancing=not desk.look.enhancing),
+            "S",
+            "enhance",
+            checked=lambda: desk.look.enhancing,
+        ),
+        (
+            "Enhance with",
+            [Command(name, partial(desk.restyle, method=name), checked=partial(in_use, name)) for name in METHODS],
         ),
         None,
         Command(

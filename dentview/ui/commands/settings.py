@@ -18,6 +18,7 @@ _GESTURES = {
     "Nudge the selected mark": "Arrows",
     "Remove a corner": "Ctrl+click",
     "End a polygon or path": "Enter, double click",
+    "Original instead of enhanced": "Hold Space",
     "Cancel, deselect": "Esc",
 }
 
@@ -46,6 +47,6 @@ def show_keys(commands: Sequence[Command]) -> None:
 
 def show_about() -> None:
     card = QTextBrowser(openLinks=False)
-    card.setMarkdown((shipped_models() / "radiograph.md").read_text(encoding="utf-8"))
+    card.setMarkdown("\n".join(path.read_text(encoding="utf-8") for path in sorted(shipped_models().glob("*.md"))))
     card.setMinimumSize(760, 500)
     dialogs.ask_form("About dentview", {"": card}, answers=(), refusal="Close")
