@@ -105,7 +105,7 @@ class CoachPanel(Refreshing):
                 f"<p style='color: {theme.WARNING}'>{'<br>'.join(map(escape, [*ruling, *exercise.differences]))}</p>"
             )
         lines = (
-            f"<td>{_SIGNS[c.outcome]}&nbsp;</td><td>{c.criterion} <span {muted}>{escape(c.detail)}</span></td>"
+            f"<td>{_SIGNS[c.outcome]}&nbsp;</td><td>{c.criterion}: <span {muted}>{escape(c.detail)}</span></td>"
             for c in positioning.checks
         )
         parts.append(f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>")
@@ -114,7 +114,8 @@ class CoachPanel(Refreshing):
                 QTextDocument.ResourceType.ImageResource, QUrl(f"fault:{fault}"), fault_diagram(fault)
             )
             parts.append(
-                f"<p><b>{fault.caption.capitalize()}.</b> {fault.cause} Next time: {fault.remedy(self.technique.value)}</p>"
+                f"<p><b>{fault.caption.capitalize()}.</b> {fault.cause} "
+                f"Next time: {fault.remedy(self.technique.value)}</p>"
             )
             parts.append(f"<p><img src='fault:{fault}' width={WIDTH} height={HEIGHT}></p>")
         if positioning.faults:
