@@ -7,7 +7,7 @@ from typing import Any
 import highdicom as hd
 import numpy as np
 import shapely
-from PIL import ImageColor
+from PIL import ImageCms, ImageColor
 from pydicom import Dataset
 from pydicom.pixels import pixel_array
 
@@ -52,13 +52,21 @@ def presentation_state(
     content |= {"graphic_layers": layers, "graphic_annotations": annotations, "series_description": "dentview overlays"}
     content |= {"content_label": "DENTVIEW", "content_description": origin}
     grey = image.PhotometricInterpretation.startswith("MONOCHROME")
+    if not grey:  # dentview shows every colour image as sRGB
+        content["icc_profile"] = _srgb_profile()
     kind = hd.pr.GrayscaleSoftcopyPresentationState if grey else hd.pr.ColorSoftcopyPresentationState
     state = kind([subject.header], **content)
-    state.SpecificCharacterSet = UTF_8
+    state.SpecificCharacterSet, state.Laterality = UTF_8, ""
     if grey:
         _set_greys(state, image)
     _set_geometry(state, findings, orientation)
     return state
+
+
+def _srgb_profile() -> bytes:
+    """DICOM wants the device class "scnr", an input, where Pillow writes that of a monitor."""
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    return profile[:12] + b"scnr" + profile[16:]
 
 
 def _graphics(shape: Shape, size: Vector) -> Iterator[hd.pr.GraphicObject]:

@@ -42,6 +42,7 @@ def segmentation(subject: Subject, findings: Findings) -> Dataset:
         **subject.identifiers(_SERIES_NUMBER),
         **EQUIPMENT,
     )
+    dataset.PatientOrientation = ""
     return dataset
 
 

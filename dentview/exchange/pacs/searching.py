@@ -73,7 +73,9 @@ def find_studies(server: Server, query: Query) -> Waiting[tuple[list[Study], boo
 def _identifier(query: Query) -> Dataset:
     dataset = Dataset()
     dataset.update(dict.fromkeys(_ASKED.split(), ""))
-    dataset.SpecificCharacterSet, dataset.QueryRetrieveLevel = UTF_8, "STUDY"
+    dataset.QueryRetrieveLevel = "STUDY"
+    if not (query.name + query.patient_id).isascii():  # older servers refuse UTF-8, needed or not
+        dataset.SpecificCharacterSet = UTF_8
     starts = [part.strip() for part in re.split("[,^]", short_text(query.name, 56))[:2]]
     dataset.PatientName = "^".join(f"{start}*" for start in starts).removesuffix("^*") if any(starts) else ""
     dataset.PatientID = short_text(query.patient_id)

@@ -11,7 +11,6 @@ from dentview.exchange.annotations.images import AnnotatedImage
 from dentview.exchange.annotations.labels import form_of
 from dentview.exchange.findings_table import CSV_COLUMNS, csv_records, image_data
 from dentview.exchange.spreadsheets import csv_rows
-from dentview.imaging.display import to_display
 from dentview.imaging.image import Image
 from dentview.services.exchange.events import Events, Finished, Progress, Remark, about, counted
 from dentview.services.exchange.folders import exported_stem, new_folder, write_png
@@ -31,7 +30,7 @@ class DataSet:
 
     def add(self, stem: str, image: Image, findings: Findings) -> None:
         name = f"{stem}.png"
-        write_png(self._folder / "images" / name, to_display(image.pixels, image.window))
+        write_png(self._folder / "images" / name, image)
         self.images.append(AnnotatedImage(name, image.width, image.height, tuple(findings.marks)))
         if self._kind == "csv":
             self._rows += csv_records(image_data(name, findings))

@@ -14,7 +14,7 @@ from dentview.exchange.annotations.limits import faults_of, read_json
 from dentview.imaging.files import FoundFile
 from dentview.imaging.image import NotAnImageError
 from dentview.services.exchange.contents import Contents, Entry
-from dentview.services.exchange.events import Arrived, Event, Events, Finished, Progress, Remark, counted
+from dentview.services.exchange.events import Arrived, Event, Events, Finished, Progress, Remark, Unmapped, counted
 from dentview.services.exchange.folders import key_in_name
 from dentview.services.exchange.matching import ImageFiles, stem_of
 from dentview.services.exchange.merging import apply_marks
@@ -37,7 +37,7 @@ class Delivery:
         self._results = ReceivedResults(workspace, self._translation)
         self._marked: set[str] = set()
 
-    def take(self, paths: Sequence[Path]) -> Events:
+    def take(self, paths: Sequence[Path], stop_if_unmapped: bool = False) -> Events:
         if refusal := self._workspace.database.refusal:
             raise DentviewError(refusal)
         with tempfile.TemporaryDirectory() as scratch:
@@ -45,6 +45,9 @@ class Delivery:
             for event in contents.survey(paths, Path(scratch), self._translation):
                 faults += isinstance(event, DentviewError)
                 yield event
+            if stop_if_unmapped and self._translation.foreign:
+                yield Unmapped(self._translation.foreign)
+                return
             if not (contents.files or contents.entries):
                 if faults:
                     return

@@ -1,10 +1,11 @@
 """What long exchanges yield. Between any two events they can be cancelled."""
 
 from collections.abc import Generator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from dentview.domain.errors import DentviewError
+from dentview.exchange.annotations.labels import Form
 from dentview.workspace.images import ImageRecord
 
 
@@ -21,10 +22,17 @@ class Progress:
 
 @dataclass(frozen=True)
 class Arrived:
-    """An image is in the workspace. `before` holds the entries that were overwritten, if it had marks already."""
+    """An image is in the workspace. If it got marks, `before` holds the entries of earlier work that they changed."""
 
     record: ImageRecord
-    before: dict[str, Any] = field(default_factory=dict)
+    before: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Unmapped:
+    """Nothing was stored, because these labels are not dentview's."""
+
+    labels: dict[str, Form]
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,7 @@ class Finished:
     text: str
 
 
-Event = Progress | Arrived | Remark | Finished | DentviewError  # after a yielded error the work goes on
+Event = Progress | Arrived | Unmapped | Remark | Finished | DentviewError  # after a yielded error the work goes on
 Events = Generator[Event, None, None]
 
 

@@ -5,12 +5,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
-from typing import Any
 
 import cv2
-from numpy.typing import NDArray
 
 from dentview.domain.errors import DentviewError
+from dentview.imaging.display import to_display
+from dentview.imaging.image import Header, Image
+from dentview.imaging.labelled import write_labelled
 from dentview.workspace.database import storage_errors
 from dentview.workspace.images import ImageRecord
 
@@ -48,7 +49,10 @@ def key_in_name(stem: str) -> str | None:
     return found[1] if found else None
 
 
-def write_png(path: Path, pixels: NDArray[Any]) -> None:
-    """The pixels and nothing else."""
+def write_png(path: Path, image: Image, as_displayed: bool = True) -> None:
+    """The pixels and nothing else, but that an upscaler's work stays labelled."""
+    pixels = to_display(image.pixels, image.window) if as_displayed else image.pixels
     path.parent.mkdir(exist_ok=True)
+    if image.header.enhanced:
+        return write_labelled(path, Image(pixels, image.window, header=Header(enhanced="enhanced")))
     path.write_bytes(cv2.imencode(".png", pixels[..., ::-1] if pixels.ndim == 3 else pixels)[1].tobytes())

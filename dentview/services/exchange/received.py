@@ -70,9 +70,8 @@ class ReceivedResults:
                 conflicts += merged.conflicts
                 yield Arrived(record, merged.before)
         if conflicts:
-            yield Remark(
-                f"{counted(conflicts, 'mark or setting was', 'marks or settings were')} changed both here and elsewhere. What was done here stays."
-            )
+            what = counted(conflicts, "mark or setting was", "marks or settings were")
+            yield Remark(f"{what} changed both here and elsewhere. What was done here stays.")
         for path in self._segmentations:
             yield Progress("Taking in segmentations")
             try:

@@ -16,7 +16,6 @@ from dentview.domain.patients import folded
 from dentview.exchange.dicom.anonymous import anonymous_copy
 from dentview.exchange.dicom.objects import read_dataset
 from dentview.exchange.spreadsheets import csv_rows
-from dentview.imaging.display import to_display
 from dentview.imaging.image import Image
 from dentview.services.exchange.annotations_out import DataSet
 from dentview.services.exchange.events import Events, Finished, Progress, Remark, about, counted
@@ -57,7 +56,7 @@ def write_check_pictures(records: Sequence[ImageRecord], target: Path) -> Events
             except DentviewError as error:
                 yield about(record, error)
                 continue
-            write_png(folder / _check_name(record), to_display(image.pixels, image.window))
+            write_png(folder / _check_name(record), image)
             if declares_text(record):
                 yield Remark(f"{_check_name(record)}: its header says that the picture may hold text.")
     yield Finished(f"Look through {target} and delete every picture that shows a name, a date or a face.")
@@ -120,7 +119,7 @@ def _write_original(folder: Path, place: _Place, image: Image) -> str:
     """At full depth."""
     dataset = read_dataset(place.record.path)
     if dataset is None:
-        write_png(folder / f"{place.stem}.png", image.pixels)
+        write_png(folder / f"{place.stem}.png", image, as_displayed=False)
         return f"{place.stem}.png"
     try:
         copy = anonymous_copy(dataset, place.subject, place.study_uid, place.private_words)

@@ -87,6 +87,8 @@ def export_dicom(workspace: Workspace, records: Sequence[ImageRecord], target: P
 def _image_object(workspace: Workspace, document: Document, visit: Visit | None) -> Dataset:
     """The original, if it is complete DICOM that names the patient under whom it is filed."""
     record, image = document.record, load_pixels(document.record).image
+    if image.header.enhanced:
+        raise DentviewError("an upscaler made its pixels, so it is not passed on as a clinical image.")
     named = image.header.identity
     identity = workspace.patients.get(visit.patient).identity if visit else named
     original = objects.read_dataset(record.path)
