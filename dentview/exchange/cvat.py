@@ -59,7 +59,8 @@ def cvat_images(path: Path, translation: Translation) -> Iterator[AnnotatedImage
 
 def _children(path: Path) -> Iterator[ET.Element]:
     """Those of the root, each dropped from memory once it has been used."""
-    root, depth, held, children = None, 0, 0, 0
+    root: Any = None
+    depth = held = children = 0
     try:
         with path.open("rb") as file:
             check_file_size(path)

@@ -98,7 +98,7 @@ def test_every_kind_of_object_is_valid(workspace, document, tmp_path):
         "Capture",
         "Photographic",
     ]
-    assert (intraoral.ImageLaterality, intraoral.PatientOrientation) == ("L", ["F", "A"])
+    assert (intraoral.ImageLaterality, intraoral.PatientOrientation) == ("L", ["F", "P"])
     assert read_image(files["IO"][1]).scale == Scale(0.1, 1, Basis.CALIBRATED)
     assert read_image(files["IO"][2]).scale == Scale()
     assert np.array_equal(photograph.pixel_array, read_image(photo.path).pixels)
@@ -116,7 +116,7 @@ def test_the_results_hold_the_findings_and_say_who_made_them(workspace, document
     assert {each.unit.value: each.value for each in distal.get_measurements()} == pytest.approx(
         {"mm": site.level_mm, "%": site.percent}, abs=0.006
     )
-    text = str(pydicom.dcmread(files["SR"][0]))
+    text = pydicom.dcmread(files["SR"][0]).to_json()
     for words in (DENTIST.name, "radiograph test-1", "model, not reviewed", "edited by a person", "Drawn by a person"):
         assert words in text
     (length,) = report.get_planar_roi_measurement_groups()[-1].get_measurements()
@@ -228,8 +228,7 @@ def test_a_damaged_reading_is_refused_whole(workspace, other, document, tmp_path
 @needs_data
 @needs_dicom_tools
 def test_real_files_get_valid_results(workspace, tmp_path):
-    paths = [min((FORMATS / "weasis-demo" / name).iterdir(), key=lambda p: p.stat().st_size) for name in ("vlut",)]
-    assert take_in(workspace, *paths).errors == []
+    assert take_in(workspace, min((FORMATS / "weasis-demo" / "vlut").iterdir())).errors == []
     for record in all_images(workspace):
         edit(workspace, record, drawing(Label.REGION, shapely.box(1, 1, 9, 9)))
     files = export(workspace, tmp_path / "out")

@@ -219,7 +219,7 @@ def test_tls_checks_both_sides(tmp_path):
     own = {"certificate": ours[0], "key": ours[1]}
     with serving(theirs) as port:
         assert check(port, authority=theirs[0], **own).endswith("answers.")
-        with pytest.raises(DentviewError, match="is not trusted: self.signed"):
+        with pytest.raises(DentviewError, match=r"is not trusted: self.signed"):
             check(port, **own)
         with pytest.raises(DentviewError, match="accepts this station's certificate"):
             check(port, authority=theirs[0])

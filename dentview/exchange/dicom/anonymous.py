@@ -7,12 +7,13 @@ import re
 
 from pydicom import Dataset, uid
 from pydicom.multival import MultiValue
-from pydicom.pixels import as_pixel_options, get_decoder
+from pydicom.pixels.decoders.base import get_decoder
+from pydicom.pixels.utils import as_pixel_options
 from pydicom.sr.codedict import codes
 
 from dentview.domain.patients import folded
 from dentview.exchange.dicom.codes import code_item, tooth_code
-from dentview.exchange.dicom.objects import decoding_plugin, new_dataset
+from dentview.exchange.dicom.objects import decoding_plugin, new_dataset, set_elements
 from dentview.imaging.dicom.tooth_codes import FDI_BY_CODE
 
 _KEPT = """
@@ -43,8 +44,8 @@ def anonymous_copy(original: Dataset, pseudonym: str, study_uid: str, private_wo
     """Only the first frame goes, decoded: no other was shown, and a compressed stream can hold comments."""
     sop_class = original.get("SOPClassUID")
     copy = new_dataset(sop_class if sop_class in _KEPT_CLASSES else uid.SecondaryCaptureImageStorage, _random_uid())
-    copy.update(
-        {"Manufacturer": "", "SeriesNumber": "", "InstanceNumber": "", "PatientOrientation": "", "Modality": "OT"}
+    set_elements(
+        copy, {"Manufacturer": "", "SeriesNumber": "", "InstanceNumber": "", "PatientOrientation": "", "Modality": "OT"}
     )
     _copy_kept(original, copy, private_words | _private_words(original))
     copy.PatientID, copy.PatientName = pseudonym, f"{pseudonym}^"

@@ -15,7 +15,9 @@ _STANDARD = {
     Label.CARIES: Code("80967001", "SCT", "Dental caries"),
 }
 _SHORT_VALUES = {Label.METAL_RESTORATION: "metal", Label.TOOTH_COLOURED_RESTORATION: "tooth_coloured"}
-_TEETH = {code.value: code for group in (codes.CID4018, codes.CID4019) for code in group.concepts.values()}
+_TEETH: dict[str, Code] = {
+    code.value: code for group in (codes.CID4018, codes.CID4019) for code in group.concepts.values()
+}
 
 
 def own_code(value: str, meaning: str) -> Code:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -46,11 +47,16 @@ def stable_uid(*parts: object) -> uid.UID:
     return uid.UID(f"2.25.{uuid.UUID(bytes=digest[:16], version=5).int}")
 
 
+def set_elements(dataset: Dataset, values: Mapping[str, object]) -> None:
+    for keyword, value in values.items():
+        setattr(dataset, keyword, value)
+
+
 def new_dataset(sop_class: str, instance_uid: str) -> Dataset:
     dataset = Dataset()
     dataset.file_meta = FileMetaDataset()
     dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
-    dataset.update(dict.fromkeys(PATIENT_AND_STUDY, ""))
+    set_elements(dataset, dict.fromkeys(PATIENT_AND_STUDY, ""))
     dataset.SpecificCharacterSet, dataset.SOPClassUID, dataset.SOPInstanceUID = UTF_8, sop_class, instance_uid
     return dataset
 

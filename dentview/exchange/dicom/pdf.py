@@ -4,7 +4,15 @@ from datetime import datetime
 
 from pydicom import Dataset, uid
 
-from dentview.exchange.dicom.objects import EQUIPMENT, MAKER, PATIENT_AND_STUDY, Subject, new_dataset, short_text
+from dentview.exchange.dicom.objects import (
+    EQUIPMENT,
+    MAKER,
+    PATIENT_AND_STUDY,
+    Subject,
+    new_dataset,
+    set_elements,
+    short_text,
+)
 
 _SERIES_NUMBER = 904
 
@@ -14,7 +22,8 @@ def encapsulated_pdf(subject: Subject, title: str, content: bytes) -> Dataset:
     dataset = new_dataset(uid.EncapsulatedPDFStorage, names["sop_instance_uid"])
     for keyword in (*PATIENT_AND_STUDY, "StudyInstanceUID"):
         dataset.add(subject.header[keyword])
-    dataset.update(
+    set_elements(
+        dataset,
         {
             "Modality": "DOC",
             "SeriesInstanceUID": names["series_instance_uid"],
@@ -33,6 +42,6 @@ def encapsulated_pdf(subject: Subject, title: str, content: bytes) -> Dataset:
             "MIMETypeOfEncapsulatedDocument": "application/pdf",
             "EncapsulatedDocument": content + b"\0" * (len(content) % 2),
             "EncapsulatedDocumentLength": len(content),
-        }
+        },
     )
     return dataset

@@ -9,13 +9,13 @@ import numpy as np
 import shapely
 from PIL import ImageCms, ImageColor
 from pydicom import Dataset
-from pydicom.pixels import pixel_array
+from pydicom.pixels.utils import pixel_array
 
 from dentview.clinical.findings import Findings
 from dentview.domain.geometry import Vector, rings
 from dentview.domain.orientation import Orientation
 from dentview.exchange.dicom.codes import origin_of_all
-from dentview.exchange.dicom.objects import EQUIPMENT, UTF_8, Subject, decoding_plugin, short_text
+from dentview.exchange.dicom.objects import EQUIPMENT, UTF_8, Subject, decoding_plugin, set_elements, short_text
 from dentview.exchange.dicom.wrapping import window_elements
 from dentview.imaging.dicom.greys import _is_inverted
 from dentview.imaging.dicom.header import numbers
@@ -100,13 +100,13 @@ def _set_greys(state: Dataset, image: Dataset) -> None:
     if image.get("VOILUTSequence"):
         voi.VOILUTSequence = image.VOILUTSequence[:1]
     elif centres and widths and widths[0] > 0:
-        voi.update(window_elements((centres[0] - widths[0] / 2, centres[0] + widths[0] / 2 - 1)))
+        set_elements(voi, window_elements((centres[0] - widths[0] / 2, centres[0] + widths[0] / 2 - 1)))
         if image.get("VOILUTFunction"):
             voi.VOILUTFunction = image.VOILUTFunction
     elif not image.get("ModalityLUTSequence"):
         stored, gain, offset = as_unsigned(pixel_array(image, index=0, decoding_plugin=decoding_plugin(image)))
         low, high = sorted((end * gain + offset) * slope + intercept for end in automatic_window(stored))
-        voi.update(window_elements((low, high)))
+        set_elements(voi, window_elements((low, high)))
     if voi:
         state.SoftcopyVOILUTSequence = [voi]
     state.PresentationLUTShape = "INVERSE" if _is_inverted(image) else "IDENTITY"

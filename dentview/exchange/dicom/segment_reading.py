@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from pydicom import Dataset
-from pydicom.pixels import pixel_array
+from pydicom.pixels.utils import pixel_array
 
 from dentview.domain.marks import Label
 from dentview.exchange.annotations.images import AnnotatedImage, Grouped, joined_to_teeth

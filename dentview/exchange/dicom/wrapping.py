@@ -19,6 +19,7 @@ from dentview.exchange.dicom.objects import (
     ORIGINAL_KEY,
     new_dataset,
     person_name,
+    set_elements,
     set_private,
     short_text,
     stable_uid,
@@ -60,7 +61,7 @@ def wrap(image: Image, key: str, identity: Identity, day: date | None, descripti
         _describe_intraoral(dataset, image, description)
     else:
         dataset.ImageType, dataset.Laterality, dataset.PatientOrientation = ["DERIVED", "SECONDARY"], "", ""
-        dataset.update({"AcquisitionContextSequence": []} if is_photo else {"ConversionType": "WSD"})
+        set_elements(dataset, {"AcquisitionContextSequence": []} if is_photo else {"ConversionType": "WSD"})
     if description.teeth and not is_photo:
         dataset.PrimaryAnatomicStructureSequence = [code_item(tooth_code(fdi)) for fdi in description.teeth]
     set_private(dataset, ORIGINAL_KEY, key.encode())
@@ -81,7 +82,7 @@ def _set_pixels(dataset: Dataset, image: Image, eight_bits: bool) -> None:
     photometric = "MONOCHROME2" if pixels.ndim == 2 else "RGB"
     dataset.set_pixel_data(pixels, photometric, 8 * pixels.itemsize, generate_instance_uid=False)
     if not eight_bits:
-        dataset.update(window_elements(image.window))
+        set_elements(dataset, window_elements(image.window))
     details = {detail.name: detail.value for detail in image.header.details}
     lossy = details.get("Format") in ("JPEG", "MPO", "WEBP", "HEIC") or details.get("Lossy Image Compression") == "01"
     dataset.LossyImageCompression = "01" if lossy else "00"
@@ -107,7 +108,9 @@ def _set_scale(dataset: Dataset, scale: Scale) -> None:
     if dataset.SOPClassUID == uid.DigitalIntraOralXRayImageStorageForPresentation:
         dataset.ImagerPixelSpacing = spacing
     elif scale.basis in _AT_THE_DETECTOR:
-        dataset.update({"ImagerPixelSpacing" if dataset.Modality == "XC" else "NominalScannedPixelSpacing": spacing})
+        set_elements(
+            dataset, {"ImagerPixelSpacing" if dataset.Modality == "XC" else "NominalScannedPixelSpacing": spacing}
+        )
     if scale.basis not in _AT_THE_DETECTOR:
         dataset.PixelSpacing = spacing
     if scale.basis not in (*_AT_THE_DETECTOR, Basis.STATED):
@@ -119,7 +122,8 @@ def _describe_intraoral(dataset: Dataset, image: Image, description: Description
     sides = {"R" if is_patients_right(fdi) else "L" for fdi in description.teeth}
     jaws = {codes.SCT.Maxilla if jaw_of(fdi) is Jaw.UPPER else codes.SCT.Mandible for fdi in description.teeth}
     laterality = sides.pop() if len(sides) == 1 else "B"
-    dataset.update(
+    set_elements(
+        dataset,
         {
             "ImageType": ["ORIGINAL", "PRIMARY", ""],
             "PresentationIntentType": "FOR PRESENTATION",
@@ -137,7 +141,7 @@ def _describe_intraoral(dataset: Dataset, image: Image, description: Description
             "PresentationLUTShape": "IDENTITY",
             # It has no value for "unknown", and other programs take NO as leave to share the pixels.
             "BurnedInAnnotation": "NO" if image.header.drawn else "YES",
-        }
+        },
     )
 
 

@@ -37,7 +37,7 @@ class Connection:
         # The limit is on silence, in `run`, so that a large file may take as long as it needs.
         self.entity.dimse_timeout = self.entity.network_timeout = None
         self.entity.acse_timeout = self.entity.connection_timeout = server.timeout_s + 2
-        self._associations: list[Association] = []
+        self._sockets: list[socket.socket] = []
         self._heard_at, self._connected, self._ended = time.monotonic(), False, False
         self._tls_error: OSError | None = None
 
@@ -45,7 +45,7 @@ class Connection:
     def handlers(self) -> list[Any]:
         """For every association that belongs to this conversation."""
         signs_of_life = ((event, self._heard) for event in (evt.EVT_DATA_RECV, evt.EVT_DATA_SENT))
-        return [(evt.EVT_REQUESTED, self._follow), (evt.EVT_CONN_OPEN, self._opened), *signs_of_life]
+        return [(evt.EVT_ACSE_SENT, self._follow), (evt.EVT_CONN_OPEN, self._opened), *signs_of_life]
 
     def run(
         self,
@@ -76,6 +76,8 @@ class Connection:
         finally:
             self._cut()
             thread.join(2)
+            for each in () if thread.is_alive() else self._sockets:
+                each.close()  # pynetdicom leaves one open that it could not shut down
         if not answers:
             raise PacsError(f"{self.server.caption} did not answer within {self.server.timeout_s:g} s.")
         if isinstance(answers[0], Exception):
@@ -109,11 +111,11 @@ class Connection:
 
         class Watched(ssl.SSLSocket):
             def connect(self, address: Any) -> None:
+                connection._sockets.append(self)
                 try:
                     super().connect(address)
                 except OSError as error:
                     connection._tls_error = error
-                    self.close()
                     raise
 
         if context:
@@ -137,7 +139,8 @@ class Connection:
         return f"{server.caption} closed the connection. Check that this is its DICOM port, and that it {doubt}."
 
     def _follow(self, event: Event) -> None:
-        self._associations.append(event.assoc)
+        if (transport := event.assoc.dul.socket) and transport.socket:
+            self._sockets.append(transport.socket)
         if self._ended:
             self._cut()
 
@@ -151,7 +154,6 @@ class Connection:
     def _cut(self) -> None:
         """Shutting the socket wakes every thread that waits on it; a polite abort would wait in line."""
         self._ended = True
-        for association in self._associations:
-            if transport := association.dul.socket and association.dul.socket.socket:
-                with suppress(OSError):
-                    socket.socket.shutdown(transport, socket.SHUT_RDWR)
+        for each in self._sockets:
+            with suppress(OSError):
+                socket.socket.shutdown(each, socket.SHUT_RDWR)

@@ -13,7 +13,7 @@ from pynetdicom.sop_class import StudyRootQueryRetrieveInformationModelFind, Ver
 
 from dentview.domain.errors import DentviewError
 from dentview.domain.patients import Identity
-from dentview.exchange.dicom.objects import UTF_8, short_text
+from dentview.exchange.dicom.objects import UTF_8, set_elements, short_text
 from dentview.exchange.pacs.connection import Connection, Waiting
 from dentview.exchange.pacs.server import Server
 from dentview.exchange.pacs.statuses import PENDING, check_status
@@ -72,7 +72,7 @@ def find_studies(server: Server, query: Query) -> Waiting[tuple[list[Study], boo
 
 def _identifier(query: Query) -> Dataset:
     dataset = Dataset()
-    dataset.update(dict.fromkeys(_ASKED.split(), ""))
+    set_elements(dataset, dict.fromkeys(_ASKED.split(), ""))
     dataset.QueryRetrieveLevel = "STUDY"
     if not (query.name + query.patient_id).isascii():  # older servers refuse UTF-8, needed or not
         dataset.SpecificCharacterSet = UTF_8

@@ -13,7 +13,7 @@ from dentview.exchange.pacs.connection import Connection, Waiting
 from dentview.exchange.pacs.server import Server
 from dentview.exchange.pacs.statuses import check_status, failure
 
-UNCOMPRESSED = [uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian]
+UNCOMPRESSED: list[str | uid.UID] = [uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian]
 _DUPLICATE = 0x0111
 
 

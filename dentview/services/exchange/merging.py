@@ -7,7 +7,7 @@ from typing import Any
 import shapely
 
 from dentview.clinical.findings import Findings
-from dentview.domain.geometry import overlap_ratio, valid_area
+from dentview.domain.geometry import overlap_ratio, union, valid_area
 from dentview.domain.marks import LANDMARKS, TOOTH_PARTS, Label, Mark, Review, having
 from dentview.domain.readings import ImageFacts, ModelReading
 from dentview.exchange.annotations.images import AnnotatedImage
@@ -82,7 +82,7 @@ def _on_their_teeth(marks: Sequence[Mark], facts: ImageFacts) -> Sequence[Mark]:
 
 def _changes(present: Sequence[Mark], incoming: Sequence[Mark], labels: Collection[Label]) -> dict[str, Any]:
     unmatched, changes, ids = {mark.id: mark for mark in present}, dict[str, Any](), dict[str | None, str]()
-    for new in sorted(incoming, key=lambda mark: mark.label is not Label.TOOTH):
+    for new in sorted(_rejoined(incoming, present), key=lambda mark: mark.label is not Label.TOOTH):
         new = replace(new, tooth_id=ids.get(new.tooth_id, new.tooth_id))
         rated = [(_likeness(old, new), old) for old in having(unmatched.values(), new.label)]
         likeness, old = max(rated, key=lambda pair: (pair[0], pair[1].review is not Review.REJECTED), default=(0, new))
@@ -92,6 +92,18 @@ def _changes(present: Sequence[Mark], incoming: Sequence[Mark], labels: Collecti
     # Whoever annotated this label saw the place and left it unmarked.
     dropped = [mark for mark in review.proposals(unmatched.values()) if mark.label in labels]
     return changes | review.reviewed(dropped, Review.REJECTED)
+
+
+def _rejoined(incoming: Sequence[Mark], present: Sequence[Mark]) -> list[Mark]:
+    """CVAT and YOLO make a mark of each part of an area. Those that were one mark here become one again."""
+    marks = list(incoming)
+    for whole in (m for m in present if isinstance(m.geometry, shapely.MultiPolygon) and m.label is not Label.TOOTH):
+        alike = having(marks, whole.label)
+        parts = [part for part in alike if part.geometry.intersection(whole.geometry).area > 0.9 * part.geometry.area]
+        if len(parts) > 1:
+            joined = parts[0].with_geometry(union(part.geometry for part in parts))
+            marks = [joined if mark is parts[0] else mark for mark in marks if mark not in parts[1:]]
+    return marks
 
 
 def _likeness(old: Mark, new: Mark) -> float:

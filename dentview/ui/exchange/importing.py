@@ -75,7 +75,9 @@ def _ask_mapping(desk: Desk, foreign: dict[str, Form]) -> LabelMapping | None:
         boxes[name] = choice(f"Label for {name}", plain | {"Leave out": LEAVE_OUT} | labels)
         boxes[name].show_value(remembered.get(name))
         form.addRow(label(f"{name[:36] or '(no name)'} ({shape})", wrap=False), boxes[name])
-    holder, scroller = QWidget(), QScrollArea(widgetResizable=True, minimumWidth=480, maximumHeight=460)
+    holder, scroller = QWidget(), QScrollArea(widgetResizable=True)
+    scroller.setMinimumWidth(480)
+    scroller.setMaximumHeight(460)
     holder.setLayout(form)
     scroller.setWidget(holder)
     text = "These labels are not dentview's. Say what each stands for; only dentview's own labels are measured."

@@ -15,7 +15,7 @@ from dentview.ui.exchange.asking import Enquiry
 from dentview.ui.exchange.running import Exchange
 from dentview.ui.exchange.scopes import scope_choice
 from dentview.ui.intake import Intake
-from dentview.ui.widgets import button, row
+from dentview.ui.widgets import button, named, row
 
 _PRIVACY = "dentview connects to nothing else, and to this PACS only when you test, search, retrieve or send."
 
@@ -23,7 +23,7 @@ _PRIVACY = "dentview connects to nothing else, and to this PACS only when you te
 class _PemFile(QWidget):
     def __init__(self, name: str, path: str, hint: str) -> None:
         super().__init__()
-        self.path = QLineEdit(path, placeholderText=hint, accessibleName=f"{name} file")
+        self.path = named(f"{name} file", QLineEdit(path, placeholderText=hint))
         browse = button("Choose…", lambda: self._browse(name))
         browse.setAccessibleName(f"Choose the {name.lower()} file")
         browse.setAutoDefault(False)
@@ -46,9 +46,11 @@ def edit_server(desk: Desk, intake: Intake | None = None) -> Server | None:
     host, title = (QLineEdit(text if saved else "") for text in (shown.host, shown.title))
     host.setMinimumWidth(340)
     own_title, port = QLineEdit(shown.own_title), QSpinBox(minimum=1, maximum=65535, value=shown.port)
-    move_port = QSpinBox(maximum=65535, value=shown.move_port, specialValueText="None: retrieve by C-GET")
+    move_port = QSpinBox(maximum=65535, value=shown.move_port)
+    move_port.setSpecialValueText("None: retrieve by C-GET")
     timeout = QSpinBox(minimum=1, maximum=600, value=round(shown.timeout_s), suffix=" s")
-    tls = QCheckBox("Encrypt, and check the PACS's certificate", checked=shown.tls)
+    tls = QCheckBox("Encrypt, and check the PACS's certificate")
+    tls.setChecked(shown.tls)
     files = {
         "Trusted certificate": _PemFile("Trusted certificate", shown.authority, "The system's authorities"),
         "Own certificate": _PemFile("Own certificate", shown.certificate, "If the PACS asks for one"),
@@ -93,7 +95,8 @@ def send_to_pacs(desk: Desk, intake: Intake) -> None:
     patient = desk.patient
     if not patient or not (server := server_for(desk)):
         return
-    scope, results = scope_choice(desk, False), QCheckBox("Marks, measurements, overlays and the report", checked=True)
+    scope, results = scope_choice(desk, False), QCheckBox("Marks, measurements, overlays and the report")
+    results.setChecked(True)
     text = f"{desk.caption_of(patient.identity)}\nTo {server.caption}. What it has already is not stored twice."
     if dialogs.ask_form("Send to the PACS", {"Images": scope, "Results": results}, text, ("Send",)):
         records, with_results = scope.value(), results.isChecked()

@@ -14,18 +14,19 @@ from dentview.ui.exchange.asking import Enquiry
 from dentview.ui.exchange.importing import receive
 from dentview.ui.exchange.pacs_commands import server_for
 from dentview.ui.intake import Intake
-from dentview.ui.widgets import KEY, choice, column, item, label, refill, row, table
+from dentview.ui.widgets import KEY, choice, column, item, label, named, refill, row, table
 
 _DAYS_BACK = {"Any date": None, "Today": 0, "Last 7 days": 7, "Last 30 days": 30, "Last 12 months": 365}
 
 
 class PacsSearch(QDialog):
     def __init__(self, desk: Desk, server: Server) -> None:
-        super().__init__(QApplication.activeWindow(), windowTitle="Search the PACS")
+        super().__init__(QApplication.activeWindow())
+        self.setWindowTitle("Search the PACS")
         self._desk, self._server, self._found = desk, server, list[Study]()
         known = desk.patient.identity.patient_id if desk.patient and not desk.look.names_hidden else ""
-        self._name = QLineEdit(placeholderText="Last name, first name", accessibleName="Name")
-        self._patient_id = QLineEdit(known, placeholderText="Patient ID", accessibleName="Patient ID")
+        self._name = named("Name", QLineEdit(placeholderText="Last name, first name"))
+        self._patient_id = named("Patient ID", QLineEdit(known, placeholderText="Patient ID"))
         self._period = choice("Date", _DAYS_BACK)
         self.enquiry = Enquiry("Search", self._prepare)
         self.studies = table("Studies", ["Patient", "Date", "Kinds", "Objects", "Description"])

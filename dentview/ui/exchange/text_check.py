@@ -11,7 +11,7 @@ from dentview.imaging.painting import to_qimage
 from dentview.services.exchange.events import counted
 from dentview.services.loading import load_pixels
 from dentview.ui import dialogs
-from dentview.ui.widgets import column, label, row
+from dentview.ui.widgets import column, label, named, row
 from dentview.ui.workers import Job, Worker, once
 from dentview.workspace.images import ImageRecord
 
@@ -29,7 +29,9 @@ class TextCheck(QWidget):
         self._records = records
         self.workers = Worker(self), Worker(self)
         self._previewing: Job | None = None
-        self.pictures = QListWidget(accessibleName="Pictures", iconSize=_ICON, uniformItemSizes=True)
+        self.pictures = named("Pictures", QListWidget())
+        self.pictures.setIconSize(_ICON)
+        self.pictures.setUniformItemSizes(True)
         self.pictures.setViewMode(QListView.ViewMode.IconMode)
         self.pictures.setMovement(QListView.Movement.Static)
         self.pictures.setGridSize(_ICON + QSize(36, 32))
