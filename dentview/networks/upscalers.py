@@ -114,7 +114,7 @@ class UpscalerRunner:
         self._network = NETWORKS[method]()
         self.version = load_weights(self._network, folder / f"{method}.safetensors")
         self.reach = self._network.reach
-        self._network.float().eval().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._network.float().eval().to(memory_format=torch.channels_last)
         self._device = device or best_device()
 
     def residual(self, grey: NDArray[Any], factor: int) -> NDArray[Any]:

@@ -42,7 +42,7 @@ def random_negative(
     if kind == 4:
         return _body_film(random)
     if kind == 5:
-        return np.invert(radiographs[int(random.integers(len(radiographs)))].grey)
+        return np.asarray(255 - radiographs[int(random.integers(len(radiographs)))].grey)
     cloud = smooth_noise(int(2 ** random.uniform(1, 8.5)), _SIZE, _SIZE, random)
     return np.asarray(np.clip(random.uniform(0, 255) + random.uniform(0, 50) * cloud, 0, 255), np.uint8)
 

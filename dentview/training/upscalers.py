@@ -42,7 +42,7 @@ def train_upscaler(method: str, data: Path, out: Path, recipe: Recipe, leave_out
         if content and step >= (1 - ADVERSARIAL_SHARE) * recipe.steps:
             with run.autocast():
                 losses |= _adversarial_losses(parts["critic"], content, bicubic(low, factor), residual, missing)
-            losses["critic"].backward(inputs=list(parts["critic"].parameters()), retain_graph=True)  # type: ignore[no-untyped-call]
+            losses["critic"].backward(inputs=list(parts["critic"].parameters()), retain_graph=True)
         own = torch.stack([loss for name, loss in losses.items() if name != "critic"]).sum()
         own.backward(inputs=list(generator.parameters()))  # type: ignore[no-untyped-call]
         run.step(losses)

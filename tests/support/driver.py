@@ -80,7 +80,9 @@ class Driver:
 
         def idle():
             return not (
-                self.window.intake.activities or self.desk.analyser.waiting or self.desk.pixels.worker.unfinished
+                self.window.intake.activities
+                or self.desk.analyser.worker.unfinished
+                or self.desk.pixels.worker.unfinished
             )
 
         for _ in range(3):

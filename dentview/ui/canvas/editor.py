@@ -9,6 +9,7 @@ from dentview.services.overlays import overlay
 from dentview.ui.canvas.loupe import paint_loupe
 from dentview.ui.canvas.view import Canvas, Framing
 from dentview.ui.desk import Desk
+from dentview.ui.panels.filmstrip import badge_text
 from dentview.ui.tools.base import Pointer, Tool
 from dentview.ui.tools.selecting import SelectTool
 
@@ -28,7 +29,7 @@ class Editor(Canvas):
         self.reframed.connect(lambda framing: setattr(desk, "spot", framing.centre))
         desk.switched.connect(self._start_afresh)
         desk.selected.connect(self._follow_selection)
-        for signal in (desk.revised, desk.restyled, desk.pixels.arrived, desk.analyser.changed):
+        for signal in (desk.revised, desk.restyled, desk.filed, desk.pixels.arrived, desk.analyser.changed):
             signal.connect(self._follow)
         self.retoned.connect(lambda tone: desk.restyle(tone=tone))
         # Only once the picture is on screen, since loading torch would hold it up.
@@ -70,7 +71,12 @@ class Editor(Canvas):
         problem = desk.analyser.problems.get(document.subject)
         waiting = document.subject in desk.analyser.waiting
         notice = f"Not analysed. {problem}" if problem else "Analysing…" if waiting else findings.refusal
-        self.notices = [notice or "", "" if look.overlays else "Overlays hidden (H)"]
+        faults = "" if look.coaching else badge_text(desk, document)
+        self.notices = [
+            notice or "",
+            faults and f"Positioning: {faults}",
+            "" if look.overlays else "Overlays hidden (H)",
+        ]
         self.show_picture(desk.pyramid, findings.facts, document.orientation)
 
     def paint_on_top(self, painter: QPainter, matrix: Vector) -> None:
