@@ -14,6 +14,7 @@ from dentview.ui.desk import Desk
 from dentview.ui.exchange.asking import Enquiry
 from dentview.ui.exchange.running import Exchange
 from dentview.ui.exchange.scopes import scope_choice
+from dentview.ui.exchange.sequence import clear_last_dialog
 from dentview.ui.intake import Intake
 from dentview.ui.widgets import button, named, row
 
@@ -88,7 +89,9 @@ def edit_server(desk: Desk, intake: Intake | None = None) -> Server | None:
 
 def server_for(desk: Desk) -> Server | None:
     """Asks for the settings if there are none."""
-    return saved_server(desk.workspace) or edit_server(desk)
+    server = saved_server(desk.workspace) or edit_server(desk)
+    clear_last_dialog()
+    return server
 
 
 def send_to_pacs(desk: Desk, intake: Intake) -> None:
