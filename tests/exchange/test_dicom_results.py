@@ -117,7 +117,7 @@ def test_the_results_hold_the_findings_and_say_who_made_them(workspace, document
         {"mm": site.level_mm, "%": site.percent}, abs=0.006
     )
     text = pydicom.dcmread(files["SR"][0]).to_json()
-    for words in (DENTIST.name, "radiograph test-1", "model, not reviewed", "edited by a person", "Drawn by a person"):
+    for words in (DENTIST.name, "radiograph test-1", "model, not reviewed", "partly reviewed", "Drawn by a person"):
         assert words in text
     (length,) = report.get_planar_roi_measurement_groups()[-1].get_measurements()
     assert (length.value, length.unit.value) == (10, "mm")

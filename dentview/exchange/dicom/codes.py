@@ -1,5 +1,7 @@
 """Coded concepts: the standard's where it has one, and dentview's own scheme otherwise."""
 
+from collections.abc import Sequence
+
 from pydicom import Dataset
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
@@ -38,21 +40,18 @@ def sure_tooth_code(findings: Findings, mark: Mark) -> Code | None:
     return tooth_code(number.fdi) if number and not number.assumed else None
 
 
-def origin_code(mark: Mark) -> Code:
-    if not mark.source.is_model:
-        return own_code("person", "Drawn by a person")
-    if mark.review is Review.PROPOSED:
-        return own_code("model", "Proposed by a model, not reviewed")
-    return own_code(f"model_{mark.review}", f"Proposed by a model, {mark.review} by a person")
-
-
-def origin_of_all(marks: list[Mark]) -> str:
-    proposed = [mark.review is Review.PROPOSED for mark in marks]
+def origin_code(marks: Sequence[Mark]) -> Code:
+    """Who made these marks, taken together."""
+    reviews = {mark.review for mark in marks}
     if not any(mark.source.is_model for mark in marks):
-        return "Drawn by a person"
-    if all(proposed):
-        return "Proposed by a model, not reviewed"
-    return f"Proposed by a model, {'partly ' * any(proposed)}reviewed by a person"
+        return own_code("person", "Drawn by a person")
+    if reviews == {Review.PROPOSED}:
+        return own_code("model", "Proposed by a model, not reviewed")
+    if Review.PROPOSED in reviews:
+        return own_code("model_partly", "Proposed by a model, partly reviewed by a person")
+    if reviews == {Review.ACCEPTED} and all(mark.source.is_model for mark in marks):
+        return own_code("model_accepted", "Proposed by a model, accepted by a person")
+    return own_code("model_edited", "Proposed by a model, edited by a person")
 
 
 def code_item(code: Code) -> Dataset:

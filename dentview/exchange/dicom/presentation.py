@@ -14,7 +14,7 @@ from pydicom.pixels.utils import pixel_array
 from dentview.clinical.findings import Findings
 from dentview.domain.geometry import Vector, rings
 from dentview.domain.orientation import Orientation
-from dentview.exchange.dicom.codes import origin_of_all
+from dentview.exchange.dicom.codes import origin_code
 from dentview.exchange.dicom.objects import EQUIPMENT, UTF_8, Subject, decoding_plugin, set_elements, short_text
 from dentview.exchange.dicom.wrapping import window_elements
 from dentview.imaging.dicom.greys import _is_inverted
@@ -29,7 +29,7 @@ _SYMBOL_SHARE = 0.005  # of the image's longer side
 def presentation_state(
     subject: Subject, image: Dataset, findings: Findings, shapes: Sequence[Shape], orientation: Orientation
 ) -> Dataset:
-    origin, size = origin_of_all(findings.marks), np.array([image.Columns, image.Rows], float)
+    origin, size = origin_code(findings.marks).meaning, np.array([image.Columns, image.Rows], float)
     by_layer = defaultdict(list)
     for shape in shapes:
         by_layer[f"{'' if shape.confirmed else 'AI '}{shape.layer.upper()}"[:16]].append(shape)

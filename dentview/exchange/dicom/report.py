@@ -9,11 +9,11 @@ from pydicom import Dataset
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
-from dentview.clinical.bone_loss import Site, ToothBone
+from dentview.clinical.bone_loss import Site, Stage, ToothBone
 from dentview.clinical.caries import Lesion
 from dentview.clinical.findings import Findings
 from dentview.domain.geometry import polygons
-from dentview.domain.marks import LANDMARKS, LINES, Label, Mark, Review, having, parts_of
+from dentview.domain.marks import LANDMARKS, LINES, Label, Mark, having, parts_of
 from dentview.exchange.dicom.codes import label_code, origin_code, own_code, sure_tooth_code
 from dentview.exchange.dicom.objects import EQUIPMENT, MAKER, UTF_8, Subject, person_name, short_text, stable_uid
 
@@ -85,13 +85,12 @@ class _Groups:
     def _site(self, bone: ToothBone, site: Site) -> Any:
         tooth, surface = bone.tooth.mark, self._findings.side_name(bone.tooth.mark.id, site.side)
         points = [mark for mark in parts_of(tooth, bone.tooth.parts, *LANDMARKS) if mark.attributes.side is site.side]
-        least_checked = min(points, key=lambda mark: (mark.review is not Review.PROPOSED, not mark.source.is_model))
         measures = [
             (own_code("bone_level", "Distance from the CEJ to the crest"), site.level_mm, _MM),
             (own_code("rbl", "Radiographic bone loss"), site.percent, _PERCENT),
             (own_code("rbl_estimated", "Bone loss, estimated from a typical root"), site.estimated_percent, _PERCENT),
         ]
-        verdicts = [_origin(least_checked), _stage(None if bone.not_staged else site.stage)]
+        verdicts = [_origin(*points), _stage(None if bone.not_staged else site.stage)]
         name = f"Bone level {self._findings.tooth_name(tooth.id)} {surface}"
         line = shapely.LineString(site.level_line)
         kind = own_code("bone_site", "Proximal bone level")
@@ -157,9 +156,9 @@ def _word(text: str) -> Code:
     return own_code(text[:16].strip(), text)
 
 
-def _origin(mark: Mark) -> Verdict:
-    return own_code("origin", "Made by"), origin_code(mark)
+def _origin(*marks: Mark) -> Verdict:
+    return own_code("origin", "Made by"), origin_code(marks)
 
 
-def _stage(stage: Any) -> Verdict:
+def _stage(stage: Stage | None) -> Verdict:
     return own_code("stage", "Stage by radiographic bone loss"), None if stage is None else f"stage {stage.caption}"

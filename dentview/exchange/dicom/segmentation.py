@@ -9,7 +9,7 @@ from dentview.clinical.findings import Findings
 from dentview.domain.geometry import rings
 from dentview.domain.marks import RESTORATIONS, Label, Mark, Review
 from dentview.exchange.annotations.labels import Form, form_of
-from dentview.exchange.dicom.codes import label_code, origin_of_all, sure_tooth_code
+from dentview.exchange.dicom.codes import label_code, origin_code, sure_tooth_code
 from dentview.exchange.dicom.objects import EQUIPMENT, UTF_8, Subject, short_text, stable_uid
 from dentview.imaging.masks import fill
 
@@ -36,7 +36,7 @@ def segmentation(subject: Subject, findings: Findings) -> Dataset:
         hd.seg.SegmentationTypeValues.BINARY,
         [_description(number, mark, findings) for number, mark in enumerate(marks, 1)],
         content_label="DENTVIEW",
-        content_description=origin_of_all(marks),
+        content_description=origin_code(marks).meaning,
         series_description="dentview segmentations",
         specific_character_set=UTF_8,
         **subject.identifiers(_SERIES_NUMBER),

@@ -147,6 +147,7 @@ class Connection:
     def _opened(self, event: Event) -> None:
         self._connected = True
         self._follow(event)
+        self._sockets[-1].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
     def _heard(self, _: Event) -> None:
         self._heard_at = time.monotonic()

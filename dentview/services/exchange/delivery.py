@@ -7,17 +7,26 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 
 from dentview.domain.errors import DentviewError
-from dentview.domain.marks import Label
+from dentview.domain.marks import Label, Mark
 from dentview.exchange.annotations.labelme import embedded_image
 from dentview.exchange.annotations.labels import Translation
 from dentview.exchange.annotations.limits import faults_of, read_json
 from dentview.imaging.files import FoundFile
 from dentview.imaging.image import NotAnImageError
 from dentview.services.exchange.contents import Contents, Entry
-from dentview.services.exchange.events import Arrived, Event, Events, Finished, Progress, Remark, Unmapped, counted
+from dentview.services.exchange.events import (
+    Arrived,
+    Events,
+    Finished,
+    Marked,
+    Progress,
+    Remark,
+    Unmapped,
+    counted,
+)
 from dentview.services.exchange.folders import key_in_name
 from dentview.services.exchange.matching import ImageFiles, stem_of
-from dentview.services.exchange.merging import apply_marks
+from dentview.services.exchange.merging import apply_marks, fitted
 from dentview.services.exchange.received import ReceivedResults
 from dentview.services.exchange.selection import images_named, images_where
 from dentview.services.importing import Import
@@ -26,6 +35,7 @@ from dentview.workspace.patients import Patient
 from dentview.workspace.store import Workspace
 
 _LISTED_LABELS = 12
+_IMAGES_PER_COMMIT = 20  # each commit waits for the disk
 
 
 class Delivery:
@@ -36,6 +46,7 @@ class Delivery:
         self.batch = Import(workspace, target)
         self._results = ReceivedResults(workspace, self._translation)
         self._marked: set[str] = set()
+        self._unwritten: list[tuple[ImageRecord, Sequence[Mark]]] = []
 
     def take(self, paths: Sequence[Path], stop_if_unmapped: bool = False) -> Events:
         if refusal := self._workspace.database.refusal:
@@ -82,7 +93,8 @@ class Delivery:
             yield from self._take_file(files.get(path) or FoundFile(path, path.name, True), by_file.get(path, []))
         for done, (record, entry) in enumerate(known, len(queue)):
             yield Progress("Importing", done, len(queue) + len(known))
-            yield self._mark(record, entry)
+            yield from self._mark(record, entry)
+        yield self._write_marks()
 
     def _take_file(self, found: FoundFile, entries: list[Entry]) -> Events:
         try:
@@ -96,16 +108,25 @@ class Delivery:
         except DentviewError as error:
             yield error
         else:
-            yield from [self._mark(record, entry) for entry in entries] or [Arrived(record)]
+            yield Arrived(record)
+            for entry in entries:
+                yield from self._mark(record, entry)
 
-    def _mark(self, record: ImageRecord, entry: Entry) -> Event:
+    def _mark(self, record: ImageRecord, entry: Entry) -> Events:
         try:
             with faults_of(_place(entry)):
-                before = apply_marks(self._workspace, record, entry[1], self._translation.labels)
+                self._unwritten.append((record, fitted(entry[1], record.facts)))
         except DentviewError as error:
-            return error
-        self._marked.add(record.key)
-        return Arrived(record, before)
+            yield error
+        if len(self._unwritten) >= _IMAGES_PER_COMMIT:
+            yield self._write_marks()
+
+    def _write_marks(self) -> Marked:
+        due, self._unwritten, labels = self._unwritten, [], self._translation.labels
+        with self._workspace.database.transaction():
+            befores = [(record, apply_marks(self._workspace, record, marks, labels)) for record, marks in due]
+        self._marked.update(record.key for record, _ in due)
+        return Marked(befores)
 
     def _exported_as(self, name: str) -> ImageRecord | None:
         prefix = key_in_name(stem_of(name))

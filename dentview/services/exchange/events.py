@@ -22,10 +22,14 @@ class Progress:
 
 @dataclass(frozen=True)
 class Arrived:
-    """An image is in the workspace. If it got marks, `before` holds the entries of earlier work that they changed."""
-
     record: ImageRecord
-    before: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Marked:
+    """Images whose marks have changed, each with the entries of earlier work as they were before."""
+
+    images: list[tuple[ImageRecord, dict[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,9 @@ class Finished:
     text: str
 
 
-Event = Progress | Arrived | Unmapped | Remark | Finished | DentviewError  # after a yielded error the work goes on
+Event = (
+    Progress | Arrived | Marked | Unmapped | Remark | Finished | DentviewError
+)  # after a yielded error the work goes on
 Events = Generator[Event, None, None]
 
 

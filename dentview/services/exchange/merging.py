@@ -29,10 +29,9 @@ def stored_document(workspace: Workspace, record: ImageRecord) -> Document:
 
 
 def apply_marks(
-    workspace: Workspace, record: ImageRecord, image: AnnotatedImage, labels: Collection[Label]
+    workspace: Workspace, record: ImageRecord, marks: Sequence[Mark], labels: Collection[Label]
 ) -> dict[str, Any]:
     """Returns what the changed entries were before. `labels` are those that the data set uses."""
-    marks = _fitted(image, record.facts)
     with workspace.database.transaction():
         document = stored_document(workspace, record)
         if document.reading or document.revisions:
@@ -48,7 +47,8 @@ def apply_marks(
     return before
 
 
-def _fitted(image: AnnotatedImage, facts: ImageFacts) -> Sequence[Mark]:
+def fitted(image: AnnotatedImage, facts: ImageFacts) -> Sequence[Mark]:
+    """In the image's pixels. Raises ValueError if they cannot belong to it."""
     marks, size = image.marks, (facts.width, facts.height)
     if len(marks) > MOST_IMAGE_MARKS:
         raise ValueError(f"it has more than {MOST_IMAGE_MARKS:,} marks")

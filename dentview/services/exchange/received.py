@@ -10,8 +10,8 @@ from dentview.exchange.annotations.limits import faults_of
 from dentview.exchange.dicom import objects
 from dentview.exchange.dicom.reading import unpack
 from dentview.services.exchange import sharing
-from dentview.services.exchange.events import Arrived, Events, Progress, Remark, counted
-from dentview.services.exchange.merging import apply_marks
+from dentview.services.exchange.events import Events, Marked, Progress, Remark, counted
+from dentview.services.exchange.merging import apply_marks, fitted
 from dentview.services.exchange.selection import images_where
 from dentview.workspace.images import ImageRecord
 from dentview.workspace.store import Workspace
@@ -68,7 +68,7 @@ class ReceivedResults:
             if merged:
                 marked.add(record.key)
                 conflicts += merged.conflicts
-                yield Arrived(record, merged.before)
+                yield Marked([(record, merged.before)])
         if conflicts:
             what = counted(conflicts, "mark or setting was", "marks or settings were")
             yield Remark(f"{what} changed both here and elsewhere. What was done here stays.")
@@ -92,11 +92,11 @@ class ReceivedResults:
             return
         for image in segmented_images(dataset, self._translation):
             record = records[image.name]
-            before = apply_marks(self._workspace, record, image, ())
+            before = apply_marks(self._workspace, record, fitted(image, record.facts), ())
             taken = sharing.recall(self._workspace, record.key).get("segmentations", [])
             sharing.remember(self._workspace, record.key, segmentations=[*taken, str(dataset.SOPInstanceUID)])
             marked.add(record.key)
-            yield Arrived(record, before)
+            yield Marked([(record, before)])
 
     def _image(self, image_uid: str, key: str = "") -> ImageRecord:
         same = self._originals.get(image_uid) or self._workspace.images.get(key)

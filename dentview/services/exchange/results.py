@@ -15,7 +15,7 @@ from dentview.domain.mounts import SLOTS
 from dentview.domain.orientation import Orientation
 from dentview.domain.teeth import Notation
 from dentview.exchange.dicom import objects
-from dentview.exchange.dicom.codes import origin_of_all
+from dentview.exchange.dicom.codes import origin_code
 from dentview.exchange.dicom.pdf import encapsulated_pdf
 from dentview.exchange.dicom.presentation import presentation_state
 from dentview.exchange.dicom.reading import digest, pack
@@ -147,7 +147,7 @@ def _report(review: VisitReview, subjects: list[objects.Subject], notation: Nota
         visit_report(review, False, notation).write_pdf(Path(scratch, "report.pdf"))
         content = Path(scratch, "report.pdf").read_bytes()
     marks = [mark for document in review.documents for mark in document.findings.marks]
-    title = f"Periodontal report. {origin_of_all(marks)}. {signature.caption if signature else 'Not signed'}."
+    title = f"Periodontal report. {origin_code(marks).meaning}. {signature.caption if signature else 'Not signed'}."
     inputs = [sorted(each.version for each in subjects), review.subject.entries, title, notation]
     first = min(subjects, key=lambda each: str(each.header.SOPInstanceUID))
     version = digest([*inputs, review.diagnosis.headline, review.patient.identity.caption])

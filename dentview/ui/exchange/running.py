@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from dentview.services.document import Subject
-from dentview.services.exchange.events import Arrived, Event, Events, Finished, Progress, Remark
+from dentview.services.exchange.events import Arrived, Event, Events, Finished, Marked, Progress, Remark
 from dentview.services.session import Step
 from dentview.ui.desk import Desk
 from dentview.ui.intake import Intake
@@ -27,7 +27,7 @@ class Exchange:
         ended: Callable[["Exchange"], object] = lambda _: None,
     ) -> None:
         self._desk, self._intake, self._work, self._ended = desk, intake, work, ended
-        self._arrivals: deque[Arrived] = deque()  # filled by the worker, so that cancelling loses none
+        self._marked: deque[Marked] = deque()  # filled by the worker, so that cancelling loses none
         self._first: ImageRecord | None = None
         self._overwritten: dict[Subject, dict[str, Any]] = {}
         self._caption = caption
@@ -37,8 +37,8 @@ class Exchange:
     def _steps(self) -> Events:
         with Workspace.open(self._desk.workspace.folder) as workspace, closing(self._work(workspace)) as events:
             for event in events:
-                if isinstance(event, Arrived):
-                    self._arrivals.append(event)
+                if isinstance(event, Marked):
+                    self._marked.append(event)
                 yield event
 
     def _follow(self, event: Event) -> None:
@@ -48,7 +48,9 @@ class Exchange:
         elif isinstance(event, Remark):
             self._desk.problem.emit(event.text)
         elif isinstance(event, Arrived):
-            self._take_arrival()
+            self._first = self._first or event.record
+        elif isinstance(event, Marked):
+            self._refresh_documents()
         self._show_caption()
 
     def _fail(self, error: Exception) -> None:
@@ -59,20 +61,21 @@ class Exchange:
         self._intake.activities[self._job] = self._caption
         self._intake.changed.emit()
 
-    def _take_arrival(self) -> None:
-        arrival, workspace = self._arrivals.popleft(), self._desk.workspace
-        self._first = self._first or arrival.record
-        if arrival.before is not None:
-            document = self._desk.session.document(arrival.record)
-            document.reading = workspace.images.latest_reading(document.subject)
-            document.entries = workspace.journal.entries(document.subject)
-            if arrival.before:
-                self._overwritten[document] = arrival.before | self._overwritten.get(document, {})
+    def _refresh_documents(self) -> None:
+        """The window's session remembers documents, and knows nothing of what another connection wrote."""
+        workspace = self._desk.workspace
+        for record, before in self._marked.popleft().images:
+            self._first = self._first or record
+            document = self._desk.session.document(record)
+            document.reading = workspace.images.latest_reading(record.key)
+            document.entries = workspace.journal.entries(record.key)
+            if before:
+                self._overwritten[document] = before | self._overwritten.get(document, {})
 
     def _end(self) -> None:
         desk = self._desk
-        while self._arrivals:
-            self._take_arrival()
+        while self._marked:
+            self._refresh_documents()
         if before := self._overwritten:
             after = {subject: {key: subject.entries.get(key) for key in keys} for subject, keys in before.items()}
             desk.session.undo_steps.append(Step("Take in marks", before, after))
