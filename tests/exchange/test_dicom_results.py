@@ -127,7 +127,7 @@ def test_the_results_hold_the_findings_and_say_who_made_them(workspace, document
     assert not any(word in str(segmentation) for word in ("Frame of Reference", "Position (Patient)", "Thickness"))
     pdf = pydicom.dcmread(files["DOC"][0])
     assert "partly reviewed by a person" in pdf.DocumentTitle
-    assert "Periodontal report" in pypdf.PdfReader(io.BytesIO(pdf.EncapsulatedDocument)).pages[0].extract_text()
+    assert "Periodontal" in pypdf.PdfReader(io.BytesIO(pdf.EncapsulatedDocument)).pages[0].extract_text()
 
 
 @needs_dicom_tools

@@ -205,6 +205,7 @@ def test_a_research_export_holds_only_the_pictures_that_stay_ticked(chair, tmp_p
     def check(dialog):
         yield lambda: "2 of 3 images" in texts(dialog)
         pictures = named(dialog, "Pictures")
+        assert dialog.width() >= dialog.sizeHint().width()
         assert pictures.item(2).text() == "3: header warns of text"
         for key in (Qt.Key.Key_Right, Qt.Key.Key_Space):
             QTest.keyClick(dialog.focusWidget(), key)

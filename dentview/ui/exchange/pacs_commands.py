@@ -100,7 +100,7 @@ def send_to_pacs(desk: Desk, intake: Intake) -> None:
         return
     scope, results = scope_choice(desk, False), QCheckBox("Marks, measurements, overlays and the report")
     results.setChecked(True)
-    text = f"{desk.caption_of(patient.identity)}\nTo {server.caption}. What it has already is not stored twice."
+    text = f"{desk.caption_of(patient.identity)}\nTo {server.caption}. Nothing is stored twice."
     if dialogs.ask_form("Send to the PACS", {"Images": scope, "Results": results}, text, ("Send",)):
         records, with_results = scope.value(), results.isChecked()
         Exchange(desk, intake, "Sending", lambda store: pacs.send(store, server, records, with_results))

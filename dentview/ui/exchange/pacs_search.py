@@ -31,7 +31,8 @@ class PacsSearch(QDialog):
         self.enquiry = Enquiry("Search", self._prepare)
         self.studies = table("Studies", ["Patient", "Date", "Kinds", "Objects", "Description"])
         self.studies.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = QDialogButtonBox()
+        buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
         self._retrieve = buttons.addButton("Retrieve", QDialogButtonBox.ButtonRole.AcceptRole)
         for each in buttons.findChildren(QPushButton):
             each.setAutoDefault(False)

@@ -3,14 +3,14 @@
 from collections.abc import Generator, Sequence
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QImage, QPixmap
+from PySide6.QtGui import QIcon, QImage, QPixmap, QShowEvent
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from dentview.domain.errors import DentviewError
 from dentview.imaging.painting import to_qimage
 from dentview.services.exchange.events import counted
 from dentview.services.loading import load_pixels
-from dentview.ui import dialogs
+from dentview.ui import dialogs, theme
 from dentview.ui.exchange.sequence import clear_last_dialog
 from dentview.ui.widgets import column, label, named, row
 from dentview.ui.workers import Job, Worker, once
@@ -33,6 +33,7 @@ class TextCheck(QWidget):
         self.pictures = named("Pictures", QListWidget())
         self.pictures.setIconSize(_ICON)
         self.pictures.setUniformItemSizes(True)
+        self.pictures.setStyleSheet(f"QListView::indicator:unchecked {{ border: 1px solid {theme.WARNING}; }}")
         self.pictures.setViewMode(QListView.ViewMode.IconMode)
         self.pictures.setMovement(QListView.Movement.Static)
         self.pictures.setGridSize(_ICON + QSize(36, 32))
@@ -46,6 +47,10 @@ class TextCheck(QWidget):
         self.pictures.currentRowChanged.connect(self._enlarge)
         self.pictures.itemChanged.connect(self._recount)
         self.workers[0].submit(Job(self._thumbnails, self._add, lambda error: self.count.setText(str(error))))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Qt gives a dialog at most two thirds of the screen, which would crop the edges, where text tends to be."""
+        self.window().setMinimumSize(self.window().sizeHint())
 
     def ticked(self) -> list[ImageRecord]:
         """Only pictures that have been listed can be among them."""
