@@ -13,6 +13,8 @@ from tests.support.data import DATA, needs_data
 from tests.support.data import FORMATS as SAMPLES
 from tests.support.exchange import small_phantom
 
+SCRIBBLE = ";".join(f"{x},{y}" for x, y in np.random.default_rng(0).integers(0, 900, (5000, 2)))
+
 
 def read_shapes(tmp_path, shapes):
     path = tmp_path / "a.xml"
@@ -82,6 +84,7 @@ def test_the_shapes_of_cvats_other_tools(tmp_path):
         ('<points label="cej" points="1,2"><attribute name="side">up</attribute></points>', "'up'"),
         ('<box label="tooth" xtl="1" ytl="1" xbr="5" ybr="5"><attribute name="fdi">19</attribute></box>', "no FDI"),
         (f'<polygon label="bone" points="{"1,2;" * 100_001}1,2"/>', "more than 100,000 corners"),
+        (f'<polygon label="bone" points="{SCRIBBLE}"/>', "crosses itself"),
         ("<a/>" * 200_001, "more than 200,000"),
     ],
     ids=lambda text: text[:24],

@@ -136,6 +136,7 @@ def test_another_viewer_shows_the_same_picture_under_the_same_outlines(workspace
     dataset, turned = sensor_dataset(), Orientation(1, True) if inverted else Orientation()
     if inverted:
         dataset.update({"PhotometricInterpretation": "MONOCHROME1", "PresentationLUTShape": "INVERSE"})
+        dataset.update({"StudyTime": "15:26:10", "PatientSex": "X"})
         del dataset.WindowCenter, dataset.WindowWidth, dataset.AccessionNumber
     record = filed(workspace, saved(dataset, tmp_path / "a.dcm"))
     edit(workspace, record, drawing(Label.REGION, shapely.box(10, 20, 30, 50)))

@@ -103,6 +103,18 @@ def test_empty_answers_and_refusals_are_explained(workspace, orthanc, document, 
     assert ANNA.patient_id not in caplog.text and "ller" not in caplog.text
 
 
+@needs_orthanc
+@needs_openssl
+def test_orthanc_over_tls(workspace, other, document, tmp_path_factory):
+    with running_orthanc(tmp_path_factory.mktemp("orthanc"), tls=True) as server:
+        succeed(pacs.send(workspace, server, [document.record], with_results=False))
+        (study,) = studies(server)
+        assert retrieve(other, server, study.uid).ending == "1 imported, 0 already there"
+        assert retrieve(other, replace(server, move_port=0), study.uid).ending == "0 imported, 1 already there"
+        with pytest.raises(DentviewError, match="does not need TLS"):
+            list(pacs.check(Server(server.host, server.port, server.title)))
+
+
 def test_a_dead_server_and_a_silent_one():
     with held_port() as port, pytest.raises(DentviewError, match="cannot be reached"):
         list(pacs.check(at(port)))

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -41,7 +42,7 @@ def free_ports(count):
 
 
 @contextmanager
-def running_orthanc(folder):
+def running_orthanc(folder, tls=False):
     """Yields its settings for C-MOVE. It serves only the station DENTVIEW on loopback, and has no web server."""
     port, move_port = free_ports(2)
     settings = {
@@ -58,13 +59,21 @@ def running_orthanc(folder):
         "DefaultEncoding": "Utf8",
         "SyncStorageArea": False,
     }
+    server = Server(LOOPBACK, port, "ORTHANC", move_port=move_port)
+    if tls:
+        theirs, ours = certificate(folder, "pacs"), certificate(folder, "chair")
+        server = replace(server, tls=True, authority=theirs[0], certificate=ours[0], key=ours[1])
+        settings |= {"DicomTlsEnabled": True, "DicomTlsTrustedCertificates": ours[0]}
+        settings |= {"DicomTlsCertificate": theirs[0], "DicomTlsPrivateKey": theirs[1]}
+        station = {"AET": "DENTVIEW", "Host": LOOPBACK, "Port": move_port, "UseDicomTls": True}
+        settings["DicomModalities"] = {"dentview": station}
     (folder / "orthanc.json").write_text(json.dumps(settings))
     shim = folder / "loopback_only.so"
     tool("cc", "-shared", "-fPIC", "-o", shim, Path(__file__).with_name("loopback_only.c")).check_returncode()
     environment = os.environ | {"LD_PRELOAD": str(shim)}
     with subprocess.Popen([ORTHANC, folder / "orthanc.json"], env=environment, stderr=subprocess.DEVNULL) as process:
         try:
-            server, deadline = Server(LOOPBACK, port, "ORTHANC", move_port=move_port), time.monotonic() + 60
+            deadline = time.monotonic() + 60
             while not _answers(server):
                 assert process.poll() is None and time.monotonic() < deadline, "Orthanc did not start"
                 time.sleep(0.1)
@@ -104,7 +113,7 @@ def study_answer(number, **elements):
 def certificate(folder, name, address=LOOPBACK):
     """Self-signed. Returns the paths of the certificate and of its key."""
     paths = str(folder / f"{name}.pem"), str(folder / f"{name}.key")
-    kind = ["-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-days", 2]
+    kind = ["-x509", "-newkey", "rsa:2048", "-nodes", "-days", 2]
     names = ["-subj", f"/CN={name}", "-addext", f"subjectAltName={'IP' if address[0].isdigit() else 'DNS'}:{address}"]
     tool("openssl", "req", *kind, *names, "-out", paths[0], "-keyout", paths[1]).check_returncode()
     return paths

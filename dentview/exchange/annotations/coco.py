@@ -15,7 +15,7 @@ from dentview.domain.marks import Label, Mark
 from dentview.exchange.annotations import shapes
 from dentview.exchange.annotations.images import AnnotatedImage, Grouped, joined_to_teeth, source_word, with_groups
 from dentview.exchange.annotations.labels import Form, Translation, form_of
-from dentview.exchange.annotations.limits import MOST_CORNERS, LimitError, faults_of
+from dentview.exchange.annotations.limits import MOST_CORNERS, MOST_PARTS, LimitError, faults_of
 
 Json = dict[str, Any]
 _CATEGORY_IDS = {label: number for number, label in enumerate(Label, 1) if form_of(label) in (Form.AREA, Form.POINT)}
@@ -87,6 +87,8 @@ def _area(annotation: Json) -> Any:
         # COCO's runs go down the columns.
         return shapely.transform(shapes.area_of_runs(runs, int(segmentation["size"][0])), np.fliplr)
     if segmentation and any(segmentation):
+        if len(segmentation) > MOST_PARTS:
+            raise ValueError(f"an area has more than {MOST_PARTS} parts")
         parts = [shapes.area_within(shapes.corners(outline)) for outline in segmentation if outline]
         return parts[0] if len(parts) == 1 else valid_area(union(parts))
     corner, size = shapes.corners(annotation["bbox"])

@@ -1,5 +1,6 @@
 """Turns a file's labelled shapes into marks, and keeps count of what did not fit."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -83,6 +84,8 @@ class Translation:
         attributes = Attributes.from_text(texts)
         if attributes.fdi not in (None, *PERMANENT, *PRIMARY):
             raise ValueError(f"{attributes.fdi} is no FDI tooth number")
+        if not all(math.isfinite(number or 0) for number in (attributes.score, attributes.stretch)):
+            raise ValueError("a score or stretch is not a number")
         shapes = [geometry]
         if form_of(label) is Form.POINT and not isinstance(geometry, shapely.Point):
             shapes = [geometry.centroid] if form is Form.AREA else list(geometry.geoms)

@@ -14,6 +14,8 @@ MOST_FILE_BYTES = 250_000_000
 MOST_MARKS = 500_000  # in one import
 MOST_IMAGE_MARKS = 5_000
 MOST_CORNERS = 100_000  # of one shape
+MOST_CROSSINGS = 500  # of one outline with itself
+MOST_PARTS = 200  # of one area
 MOST_TOTAL_CORNERS = 25_000_000
 _MOST_JSON_CONTAINERS = 3_000_000
 _MOST_JSON_VALUES = 30_000_000
@@ -35,6 +37,8 @@ def faults_of(place: object) -> Iterator[None]:
         yield
     except OSError as error:
         raise DentviewError(f"{place} cannot be read: {error.strerror}.") from error
+    except json.JSONDecodeError as error:
+        raise DentviewError(f"{place} is not readable JSON: {error}.") from error
     except KeyError as error:
         raise DentviewError(f"{place}: {error} is missing.") from error
     except (ValueError, OverflowError, shapely.errors.GEOSException) as error:

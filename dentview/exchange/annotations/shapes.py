@@ -7,7 +7,7 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from dentview.domain.geometry import Vector, polygons, valid_area
-from dentview.exchange.annotations.limits import MOST_CORNERS
+from dentview.exchange.annotations.limits import MOST_CORNERS, MOST_CROSSINGS
 
 _FARTHEST = 1e7  # pixels
 
@@ -24,7 +24,20 @@ def corners(numbers: Any) -> Vector:
 
 def area_within(outline: Vector) -> Any:
     """Empty if the outline encloses nothing."""
-    return valid_area(shapely.polygons(outline)) if len(outline) >= 3 else shapely.Polygon()
+    polygon = shapely.polygons(outline) if len(outline) >= 3 else shapely.Polygon()
+    if len(outline) ** 2 > 2 * MOST_CROSSINGS and not polygon.is_valid:
+        _check_crossings(outline)
+    return valid_area(polygon)
+
+
+def _check_crossings(outline: Vector) -> None:
+    """Untangling takes memory for each crossing, and a scribble has millions."""
+    edges = shapely.linestrings(np.stack([outline, np.roll(outline, 1, 0)], 1))
+    tree, meetings = shapely.STRtree(edges), 0
+    for some in np.array_split(edges, len(edges) // 8):
+        meetings += tree.query(some, "crosses").shape[1]
+        if meetings > 2 * MOST_CROSSINGS:
+            raise ValueError(f"an outline crosses itself more than {MOST_CROSSINGS} times")
 
 
 def box_between(opposite: Vector) -> Any:
@@ -73,7 +86,7 @@ def _single_outline(polygon: shapely.Polygon) -> Vector:
     outline = shapely.get_coordinates(polygon.exterior)[:-1]
     for ring in polygon.interiors:
         hole = shapely.get_coordinates(ring)[:-1]
-        gaps = np.linalg.norm(outline[:, None] - hole[None], axis=2)
-        outer, inner = np.unravel_index(gaps.argmin(), gaps.shape)
+        outer = np.linalg.norm(outline - hole[0], axis=1).argmin()
+        inner = np.linalg.norm(hole - outline[outer], axis=1).argmin()
         outline = np.vstack([outline[: outer + 1], hole[inner:], hole[: inner + 1], outline[outer:]])
     return np.asarray(outline)

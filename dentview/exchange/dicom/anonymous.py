@@ -13,7 +13,7 @@ from pydicom.sr.codedict import codes
 
 from dentview.domain.patients import folded
 from dentview.exchange.dicom.codes import code_item, tooth_code
-from dentview.exchange.dicom.objects import decoding_plugin, new_dataset, set_elements
+from dentview.exchange.dicom.objects import IMAGE_CLASSES, decoding_plugin, new_dataset, set_elements
 from dentview.imaging.dicom.tooth_codes import FDI_BY_CODE
 
 _KEPT = """
@@ -30,20 +30,12 @@ RedPaletteColorLookupTableData GreenPaletteColorLookupTableData BluePaletteColor
 """.split()  # noqa: SIM905
 _REGIONS = {code.value: code for code in codes.CID4016.concepts.values()}
 _REGION_MODIFIERS = {code.value: code for code in codes.CID4017.concepts.values()}
-_KEPT_CLASSES = (
-    uid.DigitalIntraOralXRayImageStorageForPresentation,
-    uid.DigitalIntraOralXRayImageStorageForProcessing,
-    uid.DigitalXRayImageStorageForPresentation,
-    uid.DigitalXRayImageStorageForProcessing,
-    uid.ComputedRadiographyImageStorage,
-    uid.VLPhotographicImageStorage,
-)
 
 
 def anonymous_copy(original: Dataset, pseudonym: str, study_uid: str, private_words: set[str]) -> Dataset:
     """Only the first frame goes, decoded: no other was shown, and a compressed stream can hold comments."""
     sop_class = original.get("SOPClassUID")
-    copy = new_dataset(sop_class if sop_class in _KEPT_CLASSES else uid.SecondaryCaptureImageStorage, _random_uid())
+    copy = new_dataset(sop_class if sop_class in IMAGE_CLASSES else uid.SecondaryCaptureImageStorage, _random_uid())
     set_elements(
         copy, {"Manufacturer": "", "SeriesNumber": "", "InstanceNumber": "", "PatientOrientation": "", "Modality": "OT"}
     )
@@ -55,8 +47,12 @@ def anonymous_copy(original: Dataset, pseudonym: str, study_uid: str, private_wo
     copy.DeidentificationMethodCodeSequence = [code_item(codes.DCM.BasicApplicationConfidentialityProfile)]
     if copy.SOPClassUID == uid.SecondaryCaptureImageStorage:
         copy.setdefault("ConversionType", "WSD")
+        if not {"Laterality", "ImageLaterality", "BodyPartExamined"} & set(copy.dir()):
+            copy.Laterality = ""
     if "AcquisitionContextSequence" in original:
         copy.AcquisitionContextSequence = []
+    if copy.SOPClassUID.name.startswith("Digital"):  # the X-ray objects, which need it even if empty
+        copy.AnatomicRegionSequence = []
     if "PixelSpacingCalibrationType" in copy:
         copy.PixelSpacingCalibrationDescription = "calibrated"
     _copy_anatomy(original, copy)
@@ -97,7 +93,7 @@ def _is_harmless(text: str, kind: str, private_words: set[str]) -> bool:
     """Software has been known to write a name into a field that is meant for something else."""
     if kind in ("DS", "IS"):
         return bool(re.fullmatch(r"[-+.\deE ]*", text))
-    words = folded(text).split()
+    words = folded(text) if kind == "LO" else folded(text).split()  # in free text, also as part of a word
     if any(len(private) > 2 and private in words for private in private_words):
         return False
     return kind == "LO" or bool(re.fullmatch("[A-Z0-9_ ]*", text))

@@ -13,6 +13,7 @@ from typing import Any
 from pydicom import Dataset, dcmread, uid
 from pydicom.dataset import FileMetaDataset
 from pydicom.errors import InvalidDicomError
+from pydicom.valuerep import DA, TM
 
 from dentview.imaging.dicom import codecs
 
@@ -25,6 +26,17 @@ EQUIPMENT: dict[str, Any] = {
     "software_versions": metadata.version("dentview"),
     "device_serial_number": "0",
 }
+# The single-frame projections and photographs that a dental clinic makes.
+IMAGE_CLASSES = (
+    uid.DigitalIntraOralXRayImageStorageForPresentation,
+    uid.DigitalIntraOralXRayImageStorageForProcessing,
+    uid.DigitalXRayImageStorageForPresentation,
+    uid.DigitalXRayImageStorageForProcessing,
+    uid.ComputedRadiographyImageStorage,
+    uid.SecondaryCaptureImageStorage,
+    uid.VLPhotographicImageStorage,
+    uid.VLEndoscopicImageStorage,
+)
 # Present in every object, even if empty.
 PATIENT_AND_STUDY = (
     "PatientName",
@@ -65,13 +77,25 @@ def header_of(image: Dataset) -> Dataset:
     """As much of an image's header as results copy: complete, in UTF-8, and without any geometry."""
     header = new_dataset(image.SOPClassUID, image.SOPInstanceUID)
     for keyword in (*PATIENT_AND_STUDY, "IssuerOfPatientID", "StudyDescription"):
-        if image.get(keyword):
-            setattr(header, keyword, str(image.get(keyword)))
+        setattr(header, keyword, _tidied(keyword, str(image.get(keyword) or "")))
     copied = "StudyInstanceUID SeriesInstanceUID Modality Rows Columns PhotometricInterpretation SamplesPerPixel"
     for keyword in f"{copied} BitsAllocated BitsStored PixelRepresentation LossyImageCompression".split():
-        if keyword in image:
+        if image.get(keyword) not in (None, ""):
             header.add(image[keyword])
     return header
+
+
+def _tidied(keyword: str, text: str) -> str:
+    """Devices write dates as 2020.01.02 and times as 15:26. What fits no rule is left empty."""
+    if keyword == "PatientSex":
+        return text if text in ("M", "F", "O") else ""
+    if keyword.endswith(("Date", "Time")):
+        kind, digits = (DA, re.sub("[./-]", "", text)) if keyword.endswith("Date") else (TM, text.replace(":", ""))
+        try:
+            return str(kind(digits) or "")
+        except ValueError:
+            return ""
+    return text
 
 
 @dataclass(frozen=True)

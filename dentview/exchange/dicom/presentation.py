@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from PIL import ImageCms, ImageColor
 from pydicom import Dataset
+from pydicom.pixels.processing import apply_modality_lut
 from pydicom.pixels.utils import pixel_array
 
 from dentview.clinical.findings import Findings
@@ -103,12 +104,14 @@ def _set_greys(state: Dataset, image: Dataset) -> None:
         set_elements(voi, window_elements((centres[0] - widths[0] / 2, centres[0] + widths[0] / 2 - 1)))
         if image.get("VOILUTFunction"):
             voi.VOILUTFunction = image.VOILUTFunction
-    elif not image.get("ModalityLUTSequence"):
-        stored, gain, offset = as_unsigned(pixel_array(image, index=0, decoding_plugin=decoding_plugin(image)))
+    else:
+        stored = pixel_array(image, index=0, decoding_plugin=decoding_plugin(image))
+        if image.get("ModalityLUTSequence"):
+            stored, slope, intercept = apply_modality_lut(stored, image), 1, 0
+        stored, gain, offset = as_unsigned(stored)
         low, high = sorted((end * gain + offset) * slope + intercept for end in automatic_window(stored))
         set_elements(voi, window_elements((low, high)))
-    if voi:
-        state.SoftcopyVOILUTSequence = [voi]
+    state.SoftcopyVOILUTSequence = [voi]
     state.PresentationLUTShape = "INVERSE" if _is_inverted(image) else "IDENTITY"
 
 

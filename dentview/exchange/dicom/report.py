@@ -107,7 +107,7 @@ class _Groups:
         return self._of_mark(lesion.mark, [certainty], verdicts, surface)
 
     def ruler(self, mark: Mark, value: float, unit: str) -> Any:
-        name = codes.SCT.Angle if mark.label is Label.ANGLE else codes.SCT.Length
+        name = codes.SCT.Angle if unit == "°" else codes.SCT.Length
         return self._of_mark(mark, [(name, value, {"mm": _MM, "px": _PIXELS, "°": _DEGREES}[unit])], [])
 
     def _of_mark(self, mark: Mark, measures: list[Measure], verdicts: list[Verdict], surface: str | None = None) -> Any:

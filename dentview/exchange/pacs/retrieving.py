@@ -11,6 +11,7 @@ from pynetdicom import build_context, build_role, evt, sop_class
 from pynetdicom.association import Association
 from pynetdicom.events import Event
 
+from dentview.exchange.dicom.objects import IMAGE_CLASSES
 from dentview.exchange.pacs.connection import Connection, PacsError, Waiting
 from dentview.exchange.pacs.sending import UNCOMPRESSED
 from dentview.exchange.pacs.server import Server
@@ -19,16 +20,6 @@ from dentview.imaging.dicom import codecs
 
 _GET, _MOVE = (getattr(sop_class, f"StudyRootQueryRetrieveInformationModel{verb}") for verb in ("Get", "Move"))
 _COMPRESSED = (*codecs.SYNTAXES, uid.RLELossless)
-_IMAGE_CLASSES = (
-    uid.DigitalIntraOralXRayImageStorageForPresentation,
-    uid.DigitalIntraOralXRayImageStorageForProcessing,
-    uid.DigitalXRayImageStorageForPresentation,
-    uid.DigitalXRayImageStorageForProcessing,
-    uid.ComputedRadiographyImageStorage,
-    uid.SecondaryCaptureImageStorage,
-    uid.VLPhotographicImageStorage,
-    uid.VLEndoscopicImageStorage,
-)
 _OTHER_CLASSES = (
     uid.SegmentationStorage,
     uid.BasicTextSRStorage,
@@ -65,9 +56,9 @@ class Retrieval:
             if server.move_port:
                 status = yield from self._connection.run([build_context(_MOVE)], self._move)
             else:
-                contexts = [build_context(kind, UNCOMPRESSED) for kind in (_GET, *_IMAGE_CLASSES, *_OTHER_CLASSES)]
-                contexts += [build_context(kind, syntax) for kind in _IMAGE_CLASSES for syntax in _COMPRESSED]
-                roles = [build_role(kind, scp_role=True) for kind in (*_IMAGE_CLASSES, *_OTHER_CLASSES)]
+                contexts = [build_context(kind, UNCOMPRESSED) for kind in (_GET, *IMAGE_CLASSES, *_OTHER_CLASSES)]
+                contexts += [build_context(kind, syntax) for kind in IMAGE_CLASSES for syntax in _COMPRESSED]
+                roles = [build_role(kind, scp_role=True) for kind in (*IMAGE_CLASSES, *_OTHER_CLASSES)]
                 status = yield from self._connection.run(contexts, self._get, [(evt.EVT_C_STORE, self._keep)], roles)
             self._judge(status)
         except PacsError as error:
@@ -100,7 +91,7 @@ class Retrieval:
         """Only while retrieving, and only at the address through which the PACS was reached."""
         entity, server = self._connection.entity, self._server
         entity.require_called_aet = True
-        for kind in (*_IMAGE_CLASSES, *_OTHER_CLASSES):
+        for kind in (*IMAGE_CLASSES, *_OTHER_CLASSES):
             entity.add_supported_context(kind, [*UNCOMPRESSED, *_COMPRESSED])
         handlers = [*self._connection.handlers, (evt.EVT_C_STORE, self._keep)]
         try:

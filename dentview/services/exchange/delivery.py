@@ -122,10 +122,13 @@ class Delivery:
             yield self._write_marks()
 
     def _write_marks(self) -> Marked:
-        due, self._unwritten, labels = self._unwritten, [], self._translation.labels
+        due, self._unwritten, befores = self._unwritten, [], []
         with self._workspace.database.transaction():
-            befores = [(record, apply_marks(self._workspace, record, marks, labels)) for record, marks in due]
-        self._marked.update(record.key for record, _ in due)
+            for record, marks in due:
+                # A second file about one image adds to the first, and rejects nothing of it.
+                labels = () if record.key in self._marked else self._translation.labels
+                befores.append((record, apply_marks(self._workspace, record, marks, labels)))
+                self._marked.add(record.key)
         return Marked(befores)
 
     def _exported_as(self, name: str) -> ImageRecord | None:

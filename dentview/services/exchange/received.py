@@ -12,7 +12,7 @@ from dentview.exchange.dicom.reading import unpack
 from dentview.services.exchange import sharing
 from dentview.services.exchange.events import Events, Marked, Progress, Remark, counted
 from dentview.services.exchange.merging import apply_marks, fitted
-from dentview.services.exchange.selection import images_where
+from dentview.services.exchange.selection import image_with_key, images_where
 from dentview.workspace.images import ImageRecord
 from dentview.workspace.store import Workspace
 
@@ -30,7 +30,7 @@ class ReceivedResults:
         """The image in this workspace that the file is a DICOM wrapping of."""
         dataset = _readable(path)
         key = objects.get_private(dataset, objects.ORIGINAL_KEY).decode("ascii", "replace")
-        for record in images_where(self._workspace, "key", key) if len(key) == 64 else ():
+        for record in image_with_key(self._workspace, key):
             self._originals[str(dataset.get("SOPInstanceUID"))] = record
             return record
         return None
@@ -99,7 +99,7 @@ class ReceivedResults:
             yield Marked([(record, before)])
 
     def _image(self, image_uid: str, key: str = "") -> ImageRecord:
-        same = self._originals.get(image_uid) or self._workspace.images.get(key)
+        same = self._originals.get(image_uid) or next(iter(image_with_key(self._workspace, key)), None)
         found = [same] if same else images_where(self._workspace, "exposure", f"{image_uid} ")
         if len(found) != 1:
             raise ValueError("several images have the UID that it refers to" if found else _NO_IMAGE)

@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from highdicom.image import is_multiframe_image  # type: ignore[attr-defined]
 from pydicom import Dataset
 
 from dentview.domain.errors import DentviewError
@@ -92,12 +91,20 @@ def _image_object(workspace: Workspace, document: Document, visit: Visit | None)
     named = image.header.identity
     identity = workspace.patients.get(visit.patient).identity if visit else named
     original = objects.read_dataset(record.path)
-    uids = ("SOPClassUID", "SOPInstanceUID", "SeriesInstanceUID", "StudyInstanceUID")
     agrees = not named.conflicts_with(identity) and bool(named.patient_id) == bool(identity.patient_id)
-    if original and agrees and all(map(original.get, uids)) and not is_multiframe_image(original):
+    if original and agrees and image.header.frames == 1 and _can_be_referred_to(original):
         return original
     day = visit.day if visit else record.taken_on
     return wrap(image, record.key, identity, day, _description(workspace, document))
+
+
+def _can_be_referred_to(image: Dataset) -> bool:
+    has_uids = all(image.get(f"{level}InstanceUID") for level in ("SOP", "Series", "Study"))
+    return (
+        has_uids
+        and image.get("SOPClassUID") in objects.IMAGE_CLASSES
+        and "PALETTE" not in image.PhotometricInterpretation
+    )
 
 
 def _description(workspace: Workspace, document: Document) -> Description:

@@ -28,6 +28,11 @@ def images_where(workspace: Workspace, column: str, prefix: str) -> list[ImageRe
     return _records(workspace, query, prefix, f"{prefix}\x7f")
 
 
+def image_with_key(workspace: Workspace, key: str) -> list[ImageRecord]:
+    """One or none."""
+    return _records(workspace, "SELECT key FROM images WHERE key = ? AND deleted_at IS NULL", key)
+
+
 def images_named(workspace: Workspace, name: str) -> list[ImageRecord]:
     return _records(workspace, "SELECT key FROM images WHERE name = ? AND deleted_at IS NULL", name)
 
