@@ -1,0 +1,43 @@
+"""Compares two readings of one image: lesion by lesion, and as areas."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dentview.domain.geometry import overlap_ratio, union
+from dentview.domain.marks import Mark
+
+
+def match(first: Sequence[Mark], second: Sequence[Mark], least_overlap: float) -> list[tuple[Mark, Mark]]:
+    """Pairs marks one to one, the best intersection over union first. At 0, any shared area is enough."""
+    overlaps = [
+        (overlap_ratio(ours.geometry, theirs.geometry), i, j)
+        for i, ours in enumerate(first)
+        for j, theirs in enumerate(second)
+    ]
+    partners: dict[int, int] = {}
+    for overlap, i, j in sorted(overlaps, reverse=True):
+        if overlap > 0 and overlap >= least_overlap and i not in partners and j not in partners.values():
+            partners[i] = j
+    return [(first[i], second[j]) for i, j in sorted(partners.items())]
+
+
+def is_touched(mark: Mark, others: Sequence[Mark]) -> bool:
+    """One wide outline can touch several marks."""
+    return bool(match([mark], others, 0))
+
+
+@dataclass(frozen=True)
+class AreaAgreement:
+    dice: float
+    jaccard: float
+    pixel_accuracy: float
+
+
+def area_agreement(first: Sequence[Mark], second: Sequence[Mark], image_area: float) -> AreaAgreement | None:
+    """None where neither reading marks anything."""
+    ours, theirs = (union(mark.geometry for mark in marks) for marks in (first, second))
+    if not ours.area and not theirs.area:
+        return None
+    jaccard = overlap_ratio(ours, theirs)
+    disputed = ours.symmetric_difference(theirs).area
+    return AreaAgreement(2 * jaccard / (1 + jaccard), jaccard, max(0.0, 1 - disputed / image_area))

@@ -1,0 +1,1 @@
+"""Setting up a reader study, sitting through it, and writing its results."""

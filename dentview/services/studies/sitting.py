@@ -1,0 +1,93 @@
+"""One observer's way through one phase: the item at hand, its time, and what counts as an answer."""
+
+import time
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+from dentview.domain.errors import DentviewError
+from dentview.domain.marks import Mark, Review, having
+from dentview.services.studies.truth import candidates
+from dentview.studies.analyses.teeth import measured
+from dentview.studies.calibration import OUTLINED
+from dentview.studies.file import Answer, StudyFile
+from dentview.studies.items import Item, in_reading_order, tooth_items
+from dentview.studies.progress import Progress
+from dentview.studies.protocol import Phase, Stimulus
+
+
+class Sitting:
+    def __init__(self, study: StudyFile, observer: str) -> None:
+        standing = Progress(study).of(observer)
+        if standing.phase is None or standing.obstacle:
+            raise DentviewError(standing.obstacle or "There is nothing left to read.")
+        self.study, self.observer, self.phase, self.total = study, observer, standing.phase, standing.total
+        answered = study.answers(observer, self.phase)
+        self.waiting = deque(item for item in in_reading_order(study, observer, self.phase) if item.key not in answered)
+        self._previous: Item | None = None
+        self._seconds, self._since = 0.0, float("inf")
+
+    @property
+    def item(self) -> Item:
+        return self.waiting[0]
+
+    @property
+    def _place(self) -> tuple[str, Phase, str]:
+        return self.observer, self.phase, self.item.key
+
+    @property
+    def seconds(self) -> float:
+        return round(self._seconds + max(0, time.monotonic() - self._since), 3)
+
+    def start_clock(self) -> None:
+        self._since = min(self._since, time.monotonic())
+
+    def stop_clock(self) -> None:
+        self._seconds, self._since = self.seconds, float("inf")
+
+    def begin(self) -> Sequence[Mark]:
+        """The marks of the item at hand, as they were left or as they start. The clock stands until it is seen."""
+        begun = self.study.draft(*self._place) or self.study.answer(*self._place)
+        self._seconds, self._since = begun.seconds if begun else 0, float("inf")
+        if begun:
+            return begun.marks
+        if self.phase is Phase.AIDED:
+            return [*self._marks(self.observer, Phase.UNAIDED, self.item), *self.item.stimulus.marks]
+        if self.phase is Phase.CONSENSUS:
+            latest = (
+                self.study.answer(name, Phase.AIDED, self.item.key) or self.study.answer(name, Phase.UNAIDED, self.item.key)
+                for name in self.study.protocol.observers
+            )
+            return candidates([answer.marks for answer in latest if answer])
+        return []
+
+    def _marks(self, observer: str, phase: Phase, item: Item) -> Sequence[Mark]:
+        return (self.study.answer(observer, phase, item.key) or Answer()).marks
+
+    def own_measurements(self, stimulus: Stimulus) -> list[tuple[Item, Sequence[Mark]]]:
+        return [(item, self._marks(self.observer, Phase.MEASURING, item)) for item in tooth_items(stimulus)]
+
+    def keep_draft(self, marks: Sequence[Mark]) -> None:
+        self.study.keep_draft(*self._place, marks, self.seconds)
+
+    def give(self, choices: dict[str, Any], marks: Sequence[Mark] = ()) -> None:
+        """Stores the answer and moves on. A proposal that nobody took is no part of it."""
+        taken = tuple(mark for mark in marks if mark.review in (Review.ACCEPTED, Review.EDITED))
+        if self.phase is Phase.CONSENSUS and not all(mark.attributes.kind for mark in taken):
+            raise DentviewError("Give each lesion its severity: select it, and press 1, 2 or 3.")
+        if self.phase is Phase.CALIBRATION and not all(having(taken, label) for label in OUTLINED):
+            raise DentviewError("Outline both the teeth and the bone.")
+        if self.phase is Phase.MEASURING and not choices and measured(self.item, taken).percent is None:
+            raise DentviewError("One side needs its CEJ, crest and apex. Press N if this tooth cannot be measured.")
+        self.study.give(*self._place, Answer(choices, taken, self.seconds))
+        self._previous = self.waiting.popleft()
+
+    @property
+    def can_go_back(self) -> bool:
+        return self.phase.is_revisable and self._previous is not None
+
+    def go_back(self) -> None:
+        """By one item, to mend a slip. Its answer stands until another is given."""
+        if self._previous and self.can_go_back:
+            self.waiting.appendleft(self._previous)
+            self._previous = None

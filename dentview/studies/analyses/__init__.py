@@ -1,0 +1,1 @@
+"""From the answers of each design to its tables and plots."""

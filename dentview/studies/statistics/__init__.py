@@ -1,0 +1,1 @@
+"""The statistics of reader studies, on plain arrays."""
