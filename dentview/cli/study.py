@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     analyze = actions.add_parser(
         "analyze",
         help="analyse a study's file, or a CSV file of scores or ratings",
-        description="A CSV file has the columns observer,group,image,method,score or reader,treatment,case,truth,rating.",
+        description="CSV columns: observer,group,image,method,score or reader,treatment,case,truth,rating.",
     )
     analyze.add_argument("file", type=Path, metavar="FILE")
     analyze.add_argument("--json", action="store_true", help="print JSON instead of tables")
@@ -35,8 +35,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     analyze.add_argument(
         "--overlap", type=_share, default=usual.overlap, help="from which a mark hits a lesion (default: %(default)s)"
     )
-    analyze.add_argument("--threshold", type=_number, metavar="RATING", help="add sensitivity and specificity from it up")
-    analyze.add_argument("--seed", type=positive, default=usual.seed, help="of a CSV file's resamples (default: %(default)s)")
+    analyze.add_argument(
+        "--threshold", type=_number, metavar="RATING", help="add sensitivity and specificity from it up"
+    )
+    analyze.add_argument(
+        "--seed", type=positive, default=usual.seed, help="of a CSV file's resamples (default: %(default)s)"
+    )
     analyze.add_argument("--encoding", default=usual.encoding, help="of a CSV file (default: UTF-8)")
     merge = actions.add_parser("merge", help="take the answers of observers' copies into their study")
     merge.add_argument("study", type=Path, metavar="STUDY")

@@ -25,7 +25,9 @@ def examiners_outlines(study: StudyFile) -> dict[str, Outlines]:
 
 def outline_agreement(study: StudyFile, readers: Mapping[str, Outlines]) -> Iterator[Row]:
     """For each pair and structure, the means over the images that both outlined."""
-    areas = {item.key: item.stimulus.facts.width * item.stimulus.facts.height for item in items_of(study, Phase.CALIBRATION)}
+    areas = {
+        item.key: item.stimulus.facts.width * item.stimulus.facts.height for item in items_of(study, Phase.CALIBRATION)
+    }
     for (first, ours), (second, theirs) in combinations(readers.items(), 2):
         for label in OUTLINED:
             shared = [key for key in areas if key in ours and key in theirs]

@@ -20,7 +20,8 @@ def decode_marks(text: str) -> tuple[Mark, ...]:
 
 
 def decode_protocol(data: dict[str, Any]) -> Protocol:
-    return Protocol(**data | {"design": Design(data["design"])} | {key: tuple(data[key]) for key in ("methods", "scale")})
+    data.update(design=Design(data["design"]), methods=tuple(data["methods"]), scale=tuple(data["scale"]))
+    return Protocol(**data)
 
 
 def encode_stimulus(stimulus: Stimulus) -> tuple[str, str, str, str, str]:

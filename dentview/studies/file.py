@@ -171,7 +171,9 @@ class StudyFile:
             return {item: decode_answer(*values) for item, *values in rows}
 
     def answer(self, observer: str, phase: Phase, item: str) -> Answer | None:
-        rows = self.rows(f"SELECT choices, marks, seconds FROM answers {_OF_ITEM}", observer, self.stored_name(phase), item)
+        rows = self.rows(
+            f"SELECT choices, marks, seconds FROM answers {_OF_ITEM}", observer, self.stored_name(phase), item
+        )
         with self.explaining():
             return decode_answer(*rows[0]) if rows else None
 

@@ -5,6 +5,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dentview.clinical.bone_loss import ToothBone
+from dentview.clinical.findings import Findings
 from dentview.domain.marks import Label, Mark, having
 from dentview.studies.file import StudyFile
 from dentview.studies.protocol import Phase, Stimulus
@@ -25,6 +27,9 @@ class Item:
     def context(self) -> list[Mark]:
         """Never shown: what turns an examiner's points on this tooth into a measurement."""
         return [*having(self.stimulus.marks, Label.VIEW), self.tooth] if self.tooth else []
+
+    def measured(self, points: Sequence[Mark]) -> ToothBone:
+        return Findings([*self.context, *points], self.stimulus.facts).bone[0]
 
 
 def tooth_items(stimulus: Stimulus) -> list[Item]:

@@ -23,7 +23,9 @@ class Progress:
 
     def __init__(self, study: StudyFile) -> None:
         self._study, self._protocol = study, study.protocol
-        self._totals = {phase: len(items_of(study, phase)) for phase in (*study.protocol.design.phases, Phase.CONSENSUS)}
+        self._totals = {
+            phase: len(items_of(study, phase)) for phase in (*study.protocol.design.phases, Phase.CONSENSUS)
+        }
 
     @property
     def readers(self) -> list[str]:

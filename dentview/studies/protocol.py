@@ -65,7 +65,8 @@ class Protocol:
             "Give the study a title and a question.": not (self.title.strip() and self.question.strip()),
             f"Name between 1 and {MOST_OBSERVERS} observers.": not 1 <= len(self.observers) <= MOST_OBSERVERS,
             "Every observer needs a name.": PANEL in self.observers,
-            "A group cannot have the name of an overall result.": {POOLED, WEIGHTED_EQUALLY} & {*self.observers.values()},
+            "A group cannot have the name of an overall result.": {POOLED, WEIGHTED_EQUALLY}
+            & {*self.observers.values()},
             f"A scale has between 2 and {MOST_GRADES} grades.": not 2 <= len(self.scale) <= MOST_GRADES,
             f"A study compares at most {MOST_METHODS} methods.": len(self.methods) > MOST_METHODS,
             "Two methods have the same name.": len({name.casefold() for name in self.methods}) < len(self.methods),

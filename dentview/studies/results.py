@@ -128,7 +128,9 @@ class Results:
 
     def as_json(self) -> str:
         data = {"format_version": FORMAT_VERSION, "title": self.title, "statements": self.statements, **self.headline}
-        return json.dumps(data | {"tables": {table.key: table.rows for table in self.tables}}, indent=1, allow_nan=False)
+        return json.dumps(
+            data | {"tables": {table.key: table.rows for table in self.tables}}, indent=1, allow_nan=False
+        )
 
 
 def counted(count: int, noun: str) -> str:

@@ -85,7 +85,9 @@ def read_sheet(path: Path, layouts: Sequence[Sequence[str]], optional: str, enco
         return _read_rows(path.name, text, separator, line, header, layout)
     except (UnicodeError, LookupError) as error:
         advice = 'Save it as "CSV UTF-8", or give the command its --encoding, such as cp1252 or utf-16'
-        raise DentviewError(f"{path.name} is not text in the encoding {encoding.removesuffix('-sig')}. {advice}.") from error
+        raise DentviewError(
+            f"{path.name} is not text in the encoding {encoding.removesuffix('-sig')}. {advice}."
+        ) from error
     except csv.Error as error:
         raise DentviewError(f"{path.name} is not a readable table: {error}. Is a quotation mark open?") from error
 

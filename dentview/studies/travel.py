@@ -18,7 +18,9 @@ def write_copy(study: StudyFile, observer: str, path: Path) -> Generator[int, No
     protocol = study.protocol
     own = replace(protocol, observers={observer: protocol.observers[observer]}, methods=())
     with new_study(path, own) as copy:
-        copy.set_settings(holder=observer, round=study.setting("round", 1), released=not Progress(study).shared_obstacle)
+        copy.set_settings(
+            holder=observer, round=study.setting("round", 1), released=not Progress(study).shared_obstacle
+        )
         for row in study.rows("SELECT * FROM answers WHERE observer = ?", observer):
             copy.put_answer(*row)
         for count, stimulus in enumerate(study.stimuli, 1):

@@ -50,12 +50,12 @@ def read_key(study: StudyFile) -> dict[int, Path]:
         with key_path(study.path).open(encoding="utf-8-sig", newline="") as file:
             return {int(row["image"]): Path(row["file"]) for row in csv.DictReader(file)}
     except (OSError, ValueError, KeyError, TypeError, csv.Error) as error:
-        problem = f"{key_path(study.path).name} is needed, as it was written and beside the study, to tell its images by name."
+        problem = f"{key_path(study.path).name} must lie unchanged beside the study: it names the images."
         raise DentviewError(problem) from error
 
 
 def create_study(path: Path, protocol: Protocol, material: Material) -> Generator[tuple[int, int], None, None]:
-    """Yields how many images are done, of how many. One bad image stops it, since a study must not lack one unnoticed."""
+    """Yields how many images are done, of how many. A bad one stops it, so that none is lacking unnoticed."""
     files = _files(protocol, material)
     with new_study(path, protocol) as study:
         if protocol.design is Design.QUALITY:
@@ -67,7 +67,9 @@ def create_study(path: Path, protocol: Protocol, material: Material) -> Generato
             for stimulus, pixels in freeze(number, found):
                 stimulus = replace(stimulus, practice=number <= material.practice)
                 teeth += 0 if stimulus.practice else len(having(stimulus.marks, Label.TOOTH))
-                study.add_stimulus(stimulus, cv2.imencode(".png", pixels[..., ::-1] if pixels.ndim == 3 else pixels)[1].tobytes())
+                study.add_stimulus(
+                    stimulus, cv2.imencode(".png", pixels[..., ::-1] if pixels.ndim == 3 else pixels)[1].tobytes()
+                )
             yield number, len(files)
         if protocol.design is Design.BONE_LEVEL and not teeth:
             raise DentviewError("No tooth was found on these images, so there is nothing to stage.")
@@ -84,7 +86,9 @@ def _files(protocol: Protocol, material: Material) -> list[FoundFile]:
     if len(files) > MOST_IMAGES:
         raise DentviewError(f"There are {len(files):,} images, and the limit is {MOST_IMAGES:,}.")
     if len(files) <= material.practice:
-        raise DentviewError(f"With {material.practice} of {len(files)} images for practice, none is left for the study.")
+        raise DentviewError(
+            f"With {material.practice} of {len(files)} images for practice, none is left for the study."
+        )
     if protocol.design is Design.BONE_LEVEL and not material.practice:
         raise DentviewError("The examiners need at least one image to be calibrated on.")
     return files
@@ -94,7 +98,10 @@ def _for_scoring(material: Material, number: int, found: FoundFile) -> Iterator[
     versions = material.versions.of(found, material.models)
     drawn = any(image.header.drawn for image in versions.values())  # a notice on only some would tell the method
     for method, image in versions.items():
-        yield Stimulus(number, ImageFacts(image.width, image.height), drawn=drawn, withheld=Withheld(method)), image.pixels
+        yield (
+            Stimulus(number, ImageFacts(image.width, image.height), drawn=drawn, withheld=Withheld(method)),
+            image.pixels,
+        )
 
 
 class _Marked:

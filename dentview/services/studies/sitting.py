@@ -8,7 +8,6 @@ from typing import Any
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Mark, Review, having
 from dentview.services.studies.truth import candidates
-from dentview.studies.analyses.teeth import measured
 from dentview.studies.calibration import OUTLINED
 from dentview.studies.file import Answer, StudyFile
 from dentview.studies.items import Item, in_reading_order, tooth_items
@@ -50,34 +49,42 @@ class Sitting:
         begun = self.study.draft(*self._place) or self.study.answer(*self._place)
         self._seconds, self._since = begun.seconds if begun else 0, float("inf")
         if begun:
-            return begun.marks
+            return [*self.item.context, *begun.marks]
         if self.phase is Phase.AIDED:
             return [*self._marks(self.observer, Phase.UNAIDED, self.item), *self.item.stimulus.marks]
         if self.phase is Phase.CONSENSUS:
             latest = (
-                self.study.answer(name, Phase.AIDED, self.item.key) or self.study.answer(name, Phase.UNAIDED, self.item.key)
+                self.study.answer(name, Phase.AIDED, self.item.key)
+                or self.study.answer(name, Phase.UNAIDED, self.item.key)
                 for name in self.study.protocol.observers
             )
             return candidates([answer.marks for answer in latest if answer])
-        return []
+        return self.item.context
 
     def _marks(self, observer: str, phase: Phase, item: Item) -> Sequence[Mark]:
         return (self.study.answer(observer, phase, item.key) or Answer()).marks
 
-    def own_measurements(self, stimulus: Stimulus) -> list[tuple[Item, Sequence[Mark]]]:
-        return [(item, self._marks(self.observer, Phase.MEASURING, item)) for item in tooth_items(stimulus)]
+    def own_measurements(self, stimulus: Stimulus) -> list[Mark]:
+        points = (mark for item in tooth_items(stimulus) for mark in self._marks(self.observer, Phase.MEASURING, item))
+        return [*stimulus.marks, *points]
+
+    def _own(self, marks: Sequence[Mark]) -> list[Mark]:
+        context = {mark.id for mark in self.item.context}
+        return [] if self.phase is Phase.DIAGNOSIS else [mark for mark in marks if mark.id not in context]
 
     def keep_draft(self, marks: Sequence[Mark]) -> None:
-        self.study.keep_draft(*self._place, marks, self.seconds)
+        self.study.keep_draft(*self._place, self._own(marks), self.seconds)
 
     def give(self, choices: dict[str, Any], marks: Sequence[Mark] = ()) -> None:
         """Stores the answer and moves on. A proposal that nobody took is no part of it."""
-        taken = tuple(mark for mark in marks if mark.review in (Review.ACCEPTED, Review.EDITED))
+        taken = tuple(mark for mark in self._own(marks) if mark.review in (Review.ACCEPTED, Review.EDITED))
         if self.phase is Phase.CONSENSUS and not all(mark.attributes.kind for mark in taken):
             raise DentviewError("Give each lesion its severity: select it, and press 1, 2 or 3.")
         if self.phase is Phase.CALIBRATION and not all(having(taken, label) for label in OUTLINED):
             raise DentviewError("Outline both the teeth and the bone.")
-        if self.phase is Phase.MEASURING and not choices and measured(self.item, taken).percent is None:
+        if self.phase is Phase.MEASURING and choices:
+            taken = ()  # it cannot be measured, whatever was tried
+        elif self.phase is Phase.MEASURING and self.item.measured(taken).percent is None:
             raise DentviewError("One side needs its CEJ, crest and apex. Press N if this tooth cannot be measured.")
         self.study.give(*self._place, Answer(choices, taken, self.seconds))
         self._previous = self.waiting.popleft()

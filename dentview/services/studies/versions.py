@@ -12,7 +12,12 @@ from dentview.imaging.display import to_display
 from dentview.imaging.files import FoundFile, find_images, read_image
 from dentview.imaging.image import Image, Window, check_size
 
-METHODS = {"nearest": cv2.INTER_NEAREST, "bilinear": cv2.INTER_LINEAR, "bicubic": cv2.INTER_CUBIC, "lanczos": cv2.INTER_LANCZOS4}
+METHODS = {
+    "nearest": cv2.INTER_NEAREST,
+    "bilinear": cv2.INTER_LINEAR,
+    "bicubic": cv2.INTER_CUBIC,
+    "lanczos": cv2.INTER_LANCZOS4,
+}
 AS_STORED = (0.0, 255.0)
 
 
@@ -52,9 +57,13 @@ class Versions:
         sizes |= {(original.width * step, original.height * step)} if original else set()
         if len(sizes) > 1:
             listed = " and ".join(f"{width} x {height}" for width, height in sorted(sizes))
-            raise DentviewError(f"The versions of {found.name} have {listed} pixels, so their size would tell the method.")
+            raise DentviewError(
+                f"The versions of {found.name} have {listed} pixels, so their size would tell the method."
+            )
         if len({(image.pixels.dtype, image.pixels.ndim) for image in sources}) > 1:
-            raise DentviewError(f"The versions of {found.name} differ in bit depth or colour, so they cannot share a window.")
+            raise DentviewError(
+                f"The versions of {found.name} differ in bit depth or colour, so they cannot share a window."
+            )
         window, side = sources[0].window, self.side // step
         versions = {method: _centre(image, window, side, step) for method, image in ready.items()}
         if original is None:

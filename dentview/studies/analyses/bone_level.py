@@ -9,7 +9,7 @@ from dentview.clinical.bone_loss import Stage
 from dentview.clinical.findings import Findings
 from dentview.studies.analyses.diagnoses import analyse_diagnoses
 from dentview.studies.analyses.rated import compare_treatments
-from dentview.studies.analyses.teeth import STAGES, TOLERANCE_POINTS, Teeth, gather_teeth
+from dentview.studies.analyses.teeth import TOLERANCE_POINTS, Teeth, gather_teeth
 from dentview.studies.calibration import examiners_outlines, outline_agreement
 from dentview.studies.file import StudyFile
 from dentview.studies.items import items_of
@@ -19,6 +19,7 @@ from dentview.studies.statistics.agreement import ICC_FORMS, cohen_kappa, fleiss
 from dentview.studies.statistics.basics import Array, Undefined, ratio
 from dentview.studies.statistics.paired import bland_altman, paired_t
 from dentview.studies.statistics.roc import Merit, roc_areas
+from dentview.studies.verdicts import STAGES
 
 MEAN = "examiners' mean"
 MOST_BLAND_ALTMAN_PLOTS = 21
@@ -36,7 +37,9 @@ def analyse_bone_level(results: Results, study: StudyFile) -> None:
     )
     results.statements += _statements(teeth, len(examiners))
     outlines = examiners_outlines(study) | {readers[-1]: {key: findings.marks for key, findings in model.items()}}
-    needed = f"Round {study.setting('round', 1)}; examiners need a Dice of {study.protocol.least_dice:.2f} between them."
+    needed = (
+        f"Round {study.setting('round', 1)}; examiners need a Dice of {study.protocol.least_dice:.2f} between them."
+    )
     results.add("calibration", "Calibration: outlines", outline_agreement(study, outlines), needed)
     if np.isfinite(trial.percent[:, :-1]).any():
         how = "Paired t tests on the practice teeth, in points of RBL: the second less the first."
@@ -92,7 +95,10 @@ def _add_measurements(results: Results, teeth: Teeth, readers: Sequence[str]) ->
             means = (first + second) / 2
             ends = np.nanmin(means), np.nanmax(means)
             guides = [Series("", ends, (row[name],) * 2, "guide") for name in ("bias", "lower_limit", "upper_limit")]
-            title, points = f"RBL: {labels['second']} less {labels['first']}", Series("", means, second - first, "points")
+            title, points = (
+                f"RBL: {labels['second']} less {labels['first']}",
+                Series("", means, second - first, "points"),
+            )
             results.plots.append(Plot(title, "Mean RBL, %", "Difference, points", [*guides, points]))
 
 
@@ -111,7 +117,9 @@ def _add_times(results: Results, teeth: Teeth, readers: Sequence[str]) -> None:
 
 def _add_stages(results: Results, teeth: Teeth, readers: Sequence[str]) -> None:
     examiners, stages = readers[:-1], np.column_stack([teeth.by_eye, teeth.by_measure[:, -1]])
-    against = [({"first": name, "second": "reference"}, stages[:, i], teeth.reference) for i, name in enumerate(readers)]
+    against = [
+        ({"first": name, "second": "reference"}, stages[:, i], teeth.reference) for i, name in enumerate(readers)
+    ]
     rows = [
         labels | figures(cohen_kappa, a, b) | {"linear_kappa": figures(cohen_kappa, a, b, True).get("kappa")}
         for labels, a, b in (*against, *_pairs(readers, stages))
@@ -125,7 +133,11 @@ def _add_stages(results: Results, teeth: Teeth, readers: Sequence[str]) -> None:
     results.add(
         "stage_accuracy",
         "Each stage against the reference",
-        ({"reader": name, "staged": how} | row for name, how, given in judged for row in _per_stage(given, teeth.reference)),
+        (
+            {"reader": name, "staged": how} | row
+            for name, how, given in judged
+            for row in _per_stage(given, teeth.reference)
+        ),
         f"With ±{TOLERANCE_POINTS}, a stage counts as right if an RBL within {TOLERANCE_POINTS} points of the measured "
         "one gives it. A stage is one point in ROC space, so its area is the mean of sensitivity and specificity.",
         lacking="every tooth has this stage, or none",

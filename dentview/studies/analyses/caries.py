@@ -51,7 +51,9 @@ def analyse_caries(results: Results, study: StudyFile, overlap: float) -> None:
         return
     readers = {
         name: {
-            condition: _judged({key: answer.marks for key, answer in study.answers(name, phase).items()}, truth, overlap)
+            condition: _judged(
+                {key: answer.marks for key, answer in study.answers(name, phase).items()}, truth, overlap
+            )
             for condition, phase in ((UNAIDED, Phase.UNAIDED), (AIDED, Phase.AIDED))
         }
         for name in study.protocol.observers
@@ -86,7 +88,9 @@ def analyse_caries(results: Results, study: StudyFile, overlap: float) -> None:
     finished = {name: own for name, own in readers.items() if own[AIDED].read.any()}
     names = (UNAIDED, AIDED), list(finished)
     compare_treatments(results, "sensitivity", "Sensitivity", *names, lambda: _sensitivities(list(finished.values())))
-    results.plots += [_plot(rows, *measure) for measure in (("sensitivity", "Sensitivity"), ("ppv", "PPV"), ("f1", "F1"))]
+    results.plots += [
+        _plot(rows, *measure) for measure in (("sensitivity", "Sensitivity"), ("ppv", "PPV"), ("f1", "F1"))
+    ]
 
 
 def _statements(
@@ -127,7 +131,12 @@ def _detection(reading: _Reading, people: int, seed: int) -> Row:
 def _by_severity(reading: _Reading) -> Iterator[Row]:
     for grade, (found, lesions) in zip(_GRADES, reading.by_severity[reading.read].sum(axis=0).tolist(), strict=True):
         if lesions:
-            yield {"severity": grade or "not stated", "lesions": lesions, "found": found, "sensitivity": found / lesions}
+            yield {
+                "severity": grade or "not stated",
+                "lesions": lesions,
+                "found": found,
+                "sensitivity": found / lesions,
+            }
 
 
 def _add_comparisons(results: Results, readers: Sequence[tuple[str, Mapping[str, _Reading]]], seed: int) -> None:
@@ -140,7 +149,9 @@ def _add_comparisons(results: Results, readers: Sequence[tuple[str, Mapping[str,
             before, after = own[first].counts[both], own[second].counts[both]
             labels = {"reader": name, "first": first, "second": second}
             for measure, columns in (("sensitivity", [HITS, MISSES]), ("PPV", [HITS, FALSE_MARKS])):
-                shares.append(labels | {"measure": measure} | figures(compare_shares, before[:, columns], after[:, columns]))
+                shares.append(
+                    labels | {"measure": measure} | figures(compare_shares, before[:, columns], after[:, columns])
+                )
             f1.append(labels | figures(compare_f1, before, after, seed))
     how = "Logistic GEE, clustered by image, with robust errors. A ratio above 1 favours the second."
     results.add("gee", "Sensitivity and PPV compared", sorted(shares, key=lambda row: REMARK in row), how)

@@ -18,19 +18,10 @@ from dentview.studies.protocol import Phase
 from dentview.studies.results import Results, Row, counted, figures
 from dentview.studies.statistics.agreement import cohen_kappa, fleiss_kappa
 from dentview.studies.statistics.basics import Array, ratio
+from dentview.studies.verdicts import NO_CASE, PARTS, UNSURE, verdict_of_all_parts
 
-NO_CASE, UNSURE = "no periodontitis", "cannot assess"
-PARTS = {
-    "extent": ("localized", "generalized", "molar-incisor pattern"),
-    "stage": ("I", "II", "III or IV"),  # radiographs cannot tell the last two apart
-    "grade": ("A", "B", "C"),
-}
 _WHOLE = "whole diagnosis"
 Verdict = Mapping[str, str]  # by part
-
-
-def verdict_of_all_parts(word: str) -> dict[str, Any]:
-    return dict.fromkeys(PARTS, word)
 
 
 def _models_verdict(item: Item, model: Mapping[str, Findings]) -> Verdict:
@@ -61,7 +52,9 @@ def _coded(words: Sequence[Sequence[str | None]]) -> Array:
     return np.array([[np.nan if word is None else codes.setdefault(word, len(codes)) for word in row] for row in words])
 
 
-def analyse_diagnoses(results: Results, study: StudyFile, readers: Sequence[str], model: Mapping[str, Findings]) -> None:
+def analyse_diagnoses(
+    results: Results, study: StudyFile, readers: Sequence[str], model: Mapping[str, Findings]
+) -> None:
     """`readers` are the examiners and then the model."""
     items = items_of(study, Phase.DIAGNOSIS)
     answers = [study.answers(name, Phase.DIAGNOSIS) for name in study.protocol.observers]
@@ -83,7 +76,9 @@ def analyse_diagnoses(results: Results, study: StudyFile, readers: Sequence[str]
             cases, same = np.isfinite(codes[:, [index, -1]]).all(axis=1).sum(), (codes[:, index] == codes[:, -1]).sum()
             row = {"part": part, "reader": name, "accuracy": float(ratio(same, cases)), "items": cases}
             accuracy.append(row | figures(cohen_kappa, codes[:, index], codes[:, -1]))
-        between.append({"part": part, "first": "all examiners", "second": "(Fleiss)"} | figures(fleiss_kappa, codes[:, :-2]))
+        between.append(
+            {"part": part, "first": "all examiners", "second": "(Fleiss)"} | figures(fleiss_kappa, codes[:, :-2])
+        )
         for a, b in combinations(range(len(readers)), 2):
             labels = {"part": part, "first": readers[a], "second": readers[b]}
             between.append(labels | figures(cohen_kappa, codes[:, a], codes[:, b]))
@@ -96,7 +91,9 @@ def analyse_diagnoses(results: Results, study: StudyFile, readers: Sequence[str]
 
 def _add_cases(results: Results, items: Sequence[Item], names: Sequence[str], words: Sequence[Sequence[Any]]) -> None:
     if undecided := sum(case[-1] is None for case in words):
-        results.statements.append(f"No majority for the whole diagnosis, so left out of it: {counted(undecided, 'case')}.")
+        results.statements.append(
+            f"No majority for the whole diagnosis, so left out of it: {counted(undecided, 'case')}."
+        )
     rows = [
         {"case": item.stimulus.case, "reader": name, "diagnosis": word}
         for item, case in zip(items, words, strict=True)

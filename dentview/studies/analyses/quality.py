@@ -116,7 +116,7 @@ def _wilcoxon_rows(scores: Scores, pairs: Sequence[tuple[int, int]]) -> Iterator
     groups = list(dict.fromkeys(scores.groups))
     for group in [POOLED, *groups * (len(groups) > 1)]:
         values = scores.values[[group in (POOLED, own) for own in scores.groups]]
-        rows = [
+        rows: list[Row] = [
             {"group": group} | _pair(scores, a, b) | figures(wilcoxon_greater, values[..., a], values[..., b])
             for a, b in pairs
         ]

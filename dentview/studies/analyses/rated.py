@@ -26,7 +26,7 @@ def analyse_ratings(results: Results, ratings: Ratings, threshold: float | None)
     if not whole.all():
         results.statements.append(
             f"Missing answers: {np.isnan(ratings.values).sum():,}. The test needs every reader's rating under every "
-            f"treatment, which leaves out {counted(int((~whole).sum()), 'case')} of {len(whole):,}."
+            f"treatment, which leaves out {counted(int((~whole).sum()), 'case')} of {len(ratings.diseased):,}."
         )
     if values.size and np.ptp(values) == 0:
         results.statements.append("All ratings are equal, so they tell no case from another.")
@@ -72,7 +72,8 @@ def compare_treatments(
         for index, name in enumerate(treatments)
     ]
     by_reader = [
-        {"treatment": treatments[t], "reader": readers[r], key: value} for (t, r), value in np.ndenumerate(merit.figures)
+        {"treatment": treatments[t], "reader": readers[r], key: value}
+        for (t, r), value in np.ndenumerate(merit.figures)
     ]
     random, fixed = figures(tests.random_readers, merit), figures(tests.fixed_readers, merit)
     if REMARK in random:
@@ -84,7 +85,9 @@ def compare_treatments(
     results.add(f"{key}_test", f"{title}: Obuchowski-Rockette test", rows, note)
     results.add(f"{key}_differences", f"{title}: the first less the second", _differences(merit, treatments))
     parts = [figures(tests.components, merit)]
-    results.add(f"{key}_components", f"{title}: variance components", parts, lacking="it takes two readers and treatments")
+    results.add(
+        f"{key}_components", f"{title}: variance components", parts, lacking="it takes two readers and treatments"
+    )
     return {RANDOM: _NO_TEST | random, FIXED: fixed}
 
 
@@ -96,5 +99,10 @@ def _differences(merit: Merit, treatments: Sequence[str]) -> Iterator[Row]:
         except Undefined:
             continue  # the table of tests says why
         for a, b in combinations(range(len(treatments)), 2):
-            row = {"readers": readers, "first": treatments[a], "second": treatments[b], "difference": means[a] - means[b]}
+            row = {
+                "readers": readers,
+                "first": treatments[a],
+                "second": treatments[b],
+                "difference": means[a] - means[b],
+            }
             yield row | figures(tests.difference_interval, means[a] - means[b], outcome)

@@ -6,27 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
-from dentview.clinical.bone_loss import Stage, ToothBone, stage_for
+from dentview.clinical.bone_loss import ToothBone, stage_for
 from dentview.clinical.findings import Findings
-from dentview.domain.marks import Mark
 from dentview.studies.file import StudyFile
 from dentview.studies.items import Item
 from dentview.studies.protocol import Phase
 from dentview.studies.statistics.basics import Array, ratio
 
 TOLERANCE_POINTS = 3
-STAGES = (Stage.NONE, Stage.I, Stage.II, Stage.III)
-
-
-def measured(item: Item, points: Sequence[Mark]) -> ToothBone:
-    return Findings([*item.context, *points], item.stimulus.facts).bone[0]
 
 
 def _values(bone: ToothBone | None) -> tuple[float, float, float]:
     """RBL, the stage, and the millimetres of the side that sets the stage."""
     if bone is None or bone.percent is None or bone.stage is None:
         return np.nan, np.nan, np.nan
-    deciding = max((site for site in bone.sites.values() if site.stage is bone.stage), key=lambda site: site.percent or 0)
+    deciding = max(
+        (site for site in bone.sites.values() if site.stage is bone.stage), key=lambda site: site.percent or 0
+    )
     return bone.percent, bone.stage, deciding.judged_mm or 0
 
 
@@ -36,7 +32,7 @@ def _mean_of_given(values: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Teeth:
-    """Arrays are tooth x reader, NaN where there is no value. The model is the last reader, and judges nothing by eye."""
+    """Arrays are tooth x reader, NaN where there is no value. The model is last, and judges nothing by eye."""
 
     items: Sequence[Item]
     by_eye: Array
@@ -69,7 +65,9 @@ class Teeth:
         stages = self.by_measure[:, reader].copy()
         for tooth in np.flatnonzero(np.isfinite(stages)):
             level, percent = self.level_mm[tooth, reader], self.percent[tooth, reader]
-            if self.reference[tooth] in [stage_for(level, percent + shift) for shift in (-TOLERANCE_POINTS, TOLERANCE_POINTS)]:
+            if self.reference[tooth] in [
+                stage_for(level, percent + shift) for shift in (-TOLERANCE_POINTS, TOLERANCE_POINTS)
+            ]:
                 stages[tooth] = self.reference[tooth]
         return stages
 
@@ -85,7 +83,7 @@ def gather_teeth(study: StudyFile, items: Sequence[Item], model: dict[str, Findi
             if item.key in staged and (stage := staged[item.key].choices["stage"]) is not None:
                 by_eye[index, reader] = stage
             if answer := points.get(item.key):
-                values[index, reader], seconds[index, reader] = _values(measured(item, answer.marks)), answer.seconds
+                values[index, reader], seconds[index, reader] = _values(item.measured(answer.marks)), answer.seconds
     for index, item in enumerate(items):
         own = (bone for bone in model[item.stimulus.key].bone if item.tooth and bone.tooth.mark.id == item.tooth.id)
         values[index, -1] = _values(next(own, None))

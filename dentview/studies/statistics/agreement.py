@@ -40,7 +40,7 @@ def cohen_kappa(first: Array, second: Array, linear: bool = False) -> Kappa:
     with np.errstate(all="ignore"):  # its test against zero, unused here, may divide by zero
         result = inter_rater.cohens_kappa(table, wt="linear" if linear else None)
     kappa, se = float(result.kappa), max(float(result.var_kappa), 0) ** 0.5
-    return Kappa(len(ratings), kappa, se, max(-1, kappa - Z_95 * se), min(1, kappa + Z_95 * se))
+    return Kappa(len(ratings), kappa, se, max(-1.0, kappa - Z_95 * se), min(1.0, kappa + Z_95 * se))
 
 
 @dataclass(frozen=True)

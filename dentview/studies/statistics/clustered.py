@@ -67,4 +67,4 @@ def compare_f1(first: Array, second: Array, seed: int) -> Difference:
     drawn = differences[1:][np.isfinite(differences[1:])]
     rarer_side = int(min((drawn <= 0).sum(), (drawn >= 0).sum()))
     difference, low, high = with_interval(differences).tolist()
-    return Difference(difference, low, high, min(1, 2 * (rarer_side + 1) / (len(drawn) + 1)))
+    return Difference(difference, low, high, min(1.0, 2 * (rarer_side + 1) / (len(drawn) + 1)))

@@ -51,7 +51,7 @@ def _mean(values: Array) -> float:
 
 
 def components(merit: Merit) -> Components:
-    treatment, reader, other_treatment, other_reader = np.indices(merit.covariance.shape, sparse=True)
+    treatment, reader, other_treatment, other_reader = np.ix_(*map(range, merit.covariance.shape))
     same_treatment, same_reader = treatment == other_treatment, reader == other_reader
     kinds = [t & r for r in (same_reader, ~same_reader) for t in (same_treatment, ~same_treatment)]
     return Components(*mean_squares(merit.figures), *(_mean(merit.covariance[kind]) for kind in kinds))
@@ -80,7 +80,9 @@ def random_readers(merit: Merit) -> RandomReaders:
     (treatments, readers), parts = _size(merit, 2, 2), components(merit)
     error = _varying(parts.ms_tr + readers * max(parts.cov2 - parts.cov3, 0))
     f, df2 = parts.ms_t / error, _hillis_df(error, parts.ms_tr, (treatments - 1) * (readers - 1))
-    return RandomReaders(f, treatments - 1, df2, float(stats.f.sf(f, treatments - 1, df2)), (2 * error / readers) ** 0.5)
+    return RandomReaders(
+        f, treatments - 1, df2, float(stats.f.sf(f, treatments - 1, df2)), (2 * error / readers) ** 0.5
+    )
 
 
 def fixed_readers(merit: Merit) -> FixedReaders:
@@ -103,4 +105,4 @@ def treatment_interval(merit: Merit, treatment: int) -> Interval:
     cov2 = _mean(merit.covariance[treatment, :, treatment][~np.eye(readers, dtype=bool)])
     error = _varying(between + readers * max(cov2, 0))
     reach = float(stats.t.isf(0.025, _hillis_df(error, between, readers - 1))) * (error / readers) ** 0.5
-    return Interval(max(0, float(figures.mean()) - reach), min(1, float(figures.mean()) + reach))
+    return Interval(max(0.0, float(figures.mean()) - reach), min(1.0, float(figures.mean()) + reach))
