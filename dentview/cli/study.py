@@ -35,6 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     analyze.add_argument(
         "--overlap", type=_share, default=usual.overlap, help="from which a mark hits a lesion (default: %(default)s)"
     )
+    analyze.add_argument("--exchangeable", action="store_true", help="as GEE's working correlation, not independence")
     analyze.add_argument(
         "--threshold", type=_number, metavar="RATING", help="add sensitivity and specificity from it up"
     )
@@ -55,7 +56,9 @@ def _analyze(options: Namespace) -> int:
     from dentview.services.studies.tables import text_lines
     from dentview.studies.analysis import analyse
 
-    results = analyse(options.file, Options(options.overlap, options.threshold, options.seed, options.encoding))
+    results = analyse(
+        options.file, Options(options.overlap, options.exchangeable, options.threshold, options.seed, options.encoding)
+    )
     if options.out:
         from dentview.ui.studies.export import export_results
 

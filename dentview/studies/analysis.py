@@ -47,7 +47,7 @@ def _analyse_study(study: StudyFile, options: Options) -> Results:
     elif protocol.design is Design.CARIES:
         from dentview.studies.analyses.caries import analyse_caries  # GEE loads pandas, which takes a second
 
-        analyse_caries(results, study, options.overlap)
+        analyse_caries(results, study, options)
     else:
         from dentview.studies.analyses.bone_level import analyse_bone_level
 

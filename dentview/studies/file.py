@@ -62,12 +62,13 @@ def is_study(path: Path) -> bool:
 
 
 class StudyFile:
-    """Each thread opens its own. An observer's copy names its `holder`."""
+    """For one thread at a time. An observer's copy names its `holder`."""
 
     def __init__(self, path: Path, blank: bool = False) -> None:
         self.path = path
         with self.explaining():
-            self._connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=3)
+            address = f"{path.resolve().as_uri()}?mode=rw"
+            self._connection = sqlite3.connect(address, uri=True, timeout=3, check_same_thread=False)
         try:
             self._prepare(blank)
         except BaseException:

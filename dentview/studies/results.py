@@ -48,7 +48,7 @@ def _written(column: str, value: Any) -> str:
 
 _CAPTIONS = {"low": "95 % low", "high": "95 % high", "p_holm": "p, Holm", "chi2": "χ²"}
 _CAPTIONS |= {name: name for name in ("p", "t", "z", "df", "df1", "df2")}
-_ABBREVIATIONS = {"mos", "ppv", "icc", "sd", "se", "rbl", "roc", "ms", "tr", "f1"}
+_ABBREVIATIONS = {"mos", "ppv", "icc", "sd", "se", "rbl", "roc", "ms", "t", "r", "tr", "f1"}
 
 
 def _caption(column: str) -> str:
@@ -60,13 +60,10 @@ def _caption(column: str) -> str:
 class Table:
     key: str
     title: str
+    columns: list[str]
     rows: list[Row]
     note: str = ""
     detail: bool = False  # for CSV and JSON, not for paper
-
-    @property
-    def columns(self) -> list[str]:
-        return sorted({name: None for row in self.rows for name in row}, key=lambda name: name == REMARK)
 
     @property
     def header(self) -> list[str]:
@@ -124,7 +121,8 @@ class Results:
     ) -> None:
         """`lacking` explains a figure that came out as no number."""
         if kept := [_plain_row(row, lacking) for row in rows]:
-            self.tables.append(Table(key, title, kept, note, detail))
+            columns = sorted({name: None for row in kept for name in row}, key=lambda name: name == REMARK)
+            self.tables.append(Table(key, title, columns, kept, note, detail))
 
     def as_json(self) -> str:
         data = {"format_version": FORMAT_VERSION, "title": self.title, "statements": self.statements, **self.headline}

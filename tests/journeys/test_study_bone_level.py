@@ -60,7 +60,7 @@ def test_a_bone_level_study_runs_from_the_wizard_to_its_tables(open_window, tmp_
     for examiner in ("P1", "P2"):
         with hands.reading(overview, examiner) as window:
             while item := hands.item():
-                assert [shape.caption for shape in window.canvas.shapes] == ["this tooth"]
+                assert {shape.geometry for shape in window.canvas.shapes} == {tooth_box(item.tooth_number).centroid}
                 assert "secret" not in everything_written(window)
                 hands.keys(by_eye[examiner][item.tooth_number - 1])
         window = hands.start(overview, examiner)

@@ -3,7 +3,9 @@
 import time
 from collections import deque
 from collections.abc import Sequence
-from typing import Any
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
 
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Mark, Review, having
@@ -16,6 +18,14 @@ from dentview.studies.protocol import Phase, Stimulus
 
 
 class Sitting:
+    @classmethod
+    def open(cls, path: Path, observer: str) -> Self:
+        """Whoever takes it closes its study."""
+        with ExitStack() as unless_it_works:
+            sitting = cls(unless_it_works.enter_context(StudyFile(path)), observer)
+            unless_it_works.pop_all()
+        return sitting
+
     def __init__(self, study: StudyFile, observer: str) -> None:
         standing = Progress(study).of(observer)
         if standing.phase is None or standing.obstacle:

@@ -9,12 +9,14 @@ from dentview.domain.marks import Mark
 from dentview.domain.matching import is_touched, match
 from dentview.studies.analyses.rated import compare_treatments
 from dentview.studies.file import StudyFile
+from dentview.studies.options import Options
 from dentview.studies.protocol import PANEL, SEVERITIES, Phase
-from dentview.studies.results import REMARK, Plot, Results, Row, Series, counted, figures
+from dentview.studies.results import Plot, Results, Row, Series, counted, figures
 from dentview.studies.statistics.basics import RESAMPLES, Array, Undefined, ratio, with_interval
 from dentview.studies.statistics.clustered import FALSE_MARKS, HITS, MISSES, compare_f1, compare_shares, resampled_f1
 from dentview.studies.statistics.roc import Merit, hit_rates
 
+FEW_IMAGES = 30
 EVERYBODY, MODEL, UNAIDED, AIDED = "all readers", "model", "unaided", "aided"
 _GRADES = (*SEVERITIES, None)
 
@@ -42,7 +44,8 @@ def _judged(marks: Mapping[str, Sequence[Mark]], truth: Mapping[str, Sequence[Ma
     return _Reading(np.array([key in marks for key in truth]), counts, by_severity)
 
 
-def analyse_caries(results: Results, study: StudyFile, overlap: float) -> None:
+def analyse_caries(results: Results, study: StudyFile, options: Options) -> None:
+    overlap = options.overlap
     model = {stimulus.key: stimulus.marks for stimulus in study.stimuli if not stimulus.practice}
     agreed, seed = study.answers(PANEL, Phase.CONSENSUS), study.protocol.seed
     truth = {key: agreed[key].marks for key in model if key in agreed}
@@ -84,7 +87,7 @@ def analyse_caries(results: Results, study: StudyFile, overlap: float) -> None:
         ({"reader": name, "reading": how} | row for name, how, own, _ in listed for row in _by_severity(own)),
         "A lesion counts as found at any overlap.",
     )
-    _add_comparisons(results, [(name, own | {MODEL: by_model}) for name, own, _ in entries], seed)
+    _add_comparisons(results, [(name, own | {MODEL: by_model}) for name, own, _ in entries], seed, options.exchangeable)
     finished = {name: own for name, own in readers.items() if own[AIDED].read.any()}
     names = (UNAIDED, AIDED), list(finished)
     compare_treatments(results, "sensitivity", "Sensitivity", *names, lambda: _sensitivities(list(finished.values())))
@@ -106,6 +109,8 @@ def _statements(
         yield f"Left out, for lack of a truth: {counted(images - len(truth), 'image')}."
     if missing := sum(int((~reading.read).sum()) for own in readers.values() for reading in own.values()):
         yield f"Missing answers: {missing}. A comparison, or a sum over readers, uses the images that all of them read."
+    if len(truth) < FEW_IMAGES:
+        yield f"With fewer than {FEW_IMAGES} images, GEE and resampling tend to give limits that are too narrow."
     if len(readers) == 1:
         yield "There is only one reader, so the results hold for that reader alone."
 
@@ -139,7 +144,9 @@ def _by_severity(reading: _Reading) -> Iterator[Row]:
             }
 
 
-def _add_comparisons(results: Results, readers: Sequence[tuple[str, Mapping[str, _Reading]]], seed: int) -> None:
+def _add_comparisons(
+    results: Results, readers: Sequence[tuple[str, Mapping[str, _Reading]]], seed: int, exchangeable: bool
+) -> None:
     shares, f1 = [], []
     for name, own in readers:
         for first, second in ((UNAIDED, AIDED), (MODEL, UNAIDED), (MODEL, AIDED)):
@@ -150,11 +157,14 @@ def _add_comparisons(results: Results, readers: Sequence[tuple[str, Mapping[str,
             labels = {"reader": name, "first": first, "second": second}
             for measure, columns in (("sensitivity", [HITS, MISSES]), ("PPV", [HITS, FALSE_MARKS])):
                 shares.append(
-                    labels | {"measure": measure} | figures(compare_shares, before[:, columns], after[:, columns])
+                    labels
+                    | {"measure": measure}
+                    | figures(compare_shares, before[:, columns], after[:, columns], exchangeable)
                 )
             f1.append(labels | figures(compare_f1, before, after, seed))
-    how = "Logistic GEE, clustered by image, with robust errors. A ratio above 1 favours the second."
-    results.add("gee", "Sensitivity and PPV compared", sorted(shares, key=lambda row: REMARK in row), how)
+    kind = "exchangeable" if exchangeable else "independence"
+    how = f"Logistic GEE, clustered by image ({kind}), with robust errors. A ratio above 1 favours the second."
+    results.add("gee", "Sensitivity and PPV compared", shares, how)
     results.add("f1", "F1 compared", f1, f"The second less the first, in {RESAMPLES:,} resamples of images.")
 
 

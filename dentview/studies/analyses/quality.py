@@ -43,7 +43,9 @@ def analyse_scores(results: Results, scores: Scores, seed: int) -> None:
     )
     own = "Limits are from resamples of images."
     results.add("mos_by_observer", "Scores by observer", _mos_rows(scores, observers), own, lacking=_NO_SCORES)
-    results.add("vgc_by_observer", "VGC areas by observer", _area_rows(scores, observers, pairs), own, True, _NO_SCORES)
+    results.add(
+        "vgc_by_observer", "VGC areas by observer", _area_rows(scores, observers, pairs), own, lacking=_NO_SCORES
+    )
     if len(every) * len(pairs) * (len(scores.levels) + 1) > MOST_CURVE_ROWS:
         results.statements.append("The points of single observers' VGC curves are too many to list.")
         every = groups

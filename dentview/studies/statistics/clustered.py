@@ -10,14 +10,30 @@ from statsmodels.genmod.generalized_estimating_equations import GEE
 from dentview.studies.statistics.basics import Z_95, Array, Undefined, ratio, resampled, with_interval
 
 HITS, FALSE_MARKS, MISSES = range(3)  # the columns of a reading's counts, which have a row for each image
+MOST_STEPS, SETTLED_WITHIN = 25, 0.001
 
 
 def logistic_gee(outcome: Array, terms: Array, clusters: Array, exchangeable: bool = False) -> tuple[Array, Array]:
-    """The coefficients, the intercept first, and their robust standard errors."""
+    """The coefficients, the intercept first, and their robust standard errors.
+
+    It starts and stops as R's gee does, so that the two agree in every digit.
+    """
     correlation = cov_struct.Exchangeable() if exchangeable else cov_struct.Independence()
-    design = np.column_stack([np.ones(len(outcome)), terms])
-    fit = GEE(outcome, design, clusters, family=families.Binomial(), cov_struct=correlation).fit(ctol=1e-10)
-    return np.asarray(fit.params), np.sqrt(np.maximum(np.diag(fit.cov_robust), 0))
+    design, sizes = np.column_stack([np.ones(len(outcome)), terms]), np.unique(clusters, return_counts=True)[1]
+    if exchangeable and sizes @ (sizes - 1) / 2 <= design.shape[1]:
+        raise Undefined("too few marks share an image to estimate their correlation")
+    model = GEE(outcome, design, clusters, family=families.Binomial(), cov_struct=correlation, update_dep=False)
+    fit = model.fit(ctol=np.inf)  # one step, from the ordinary logistic regression
+    settled = not exchangeable
+    for _ in range(MOST_STEPS):
+        if settled:
+            return np.asarray(fit.params), np.sqrt(np.maximum(np.diag(fit.cov_robust), 0))
+        correlation.update(before := fit.params.copy())
+        if not -0.99 / (sizes.max() - 1) < correlation.dep_params < 0.99:
+            break
+        fit = model.fit(start_params=before.copy(), ctol=np.inf)
+        settled = np.allclose(fit.params, before, rtol=SETTLED_WITHIN)
+    raise Undefined("an exchangeable correlation does not fit these data")
 
 
 @dataclass(frozen=True)
@@ -28,7 +44,7 @@ class OddsRatio:
     p: float
 
 
-def compare_shares(first: Array, second: Array) -> OddsRatio:
+def compare_shares(first: Array, second: Array, exchangeable: bool = False) -> OddsRatio:
     """Each is images x (successes, failures). The odds of the second against those of the first."""
     counts = np.stack([first, second]).astype(int)
     if not counts.sum(axis=1).all():
@@ -36,7 +52,7 @@ def compare_shares(first: Array, second: Array) -> OddsRatio:
     reading, image, failed = (np.repeat(index.ravel(), counts.ravel()) for index in np.indices(counts.shape))
     if len(np.unique(image)) < 2:
         raise Undefined("it takes at least two images")
-    coefficients, errors = logistic_gee(1.0 - failed, reading, image)
+    coefficients, errors = logistic_gee(1.0 - failed, reading, image, exchangeable)
     slope, se = float(coefficients[1]), float(errors[1])
     if se < 1e-6:
         raise Undefined("the difference is the same on every image")

@@ -34,9 +34,18 @@ def wilcoxon_greater(first: Array, second: Array) -> Wilcoxon:
     unequal = differences[differences != 0]
     if not len(unequal):
         raise Undefined("the scores are equal in every pair")
-    exact = len(np.unique(np.abs(unequal))) == len(unequal) <= MOST_EXACT_PAIRS
-    test = stats.wilcoxon(unequal, alternative="greater", correction=True, method="exact" if exact else "asymptotic")
-    return Wilcoxon(len(differences), len(unequal), float(test.statistic), float(test.pvalue))
+    test = stats.wilcoxon(unequal, alternative="greater", correction=True, method="asymptotic")
+    p = _exact_p(unequal) if len(unequal) <= MOST_EXACT_PAIRS else float(test.pvalue)
+    return Wilcoxon(len(differences), len(unequal), float(test.statistic), p)
+
+
+def _exact_p(differences: Array) -> float:
+    """Over every choice of signs. scipy's exact test allows no ties, and scores are full of them."""
+    ranks = np.rint(2 * stats.rankdata(np.abs(differences))).astype(int)
+    chances = np.ones(1)
+    for rank in ranks:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    return float(chances[ranks[differences > 0].sum() :].sum())
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

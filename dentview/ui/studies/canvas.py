@@ -46,7 +46,9 @@ class StudyCanvas(Editor):
             self.pan_by(QRectF(self.rect()).center() - box.center())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() != Qt.MouseButton.RightButton:
+        if event.button() == Qt.MouseButton.RightButton:  # pans here, where the viewer sets the window
+            self._grip = Qt.MouseButton.MiddleButton, event.position()
+        else:
             super().mousePressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -64,7 +66,7 @@ class StudyCanvas(Editor):
         corners = self.to_screen(np.zeros(2)), self.to_screen(np.array([self.facts.width, self.facts.height]))
         self.notices = [
             f"Shown at {zoom:.0%} of its size" * (zoom != 1),
-            "Drag, or use the arrow keys, to see the rest" * (not QRectF(self.rect()).contains(QRectF(*corners))),
+            "Right-drag to see the rest" * (not QRectF(self.rect()).contains(QRectF(*corners))),
             "Marks hidden (H)" * (not self._desk.look.overlays),
         ]
         self.update()

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Generator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dentview.domain.errors import DentviewError
+from dentview.services.studies.sitting import Sitting
 from dentview.services.studies.truth import import_truth
 from dentview.studies.calibration import lowest_dice
 from dentview.studies.file import SUFFIX, StudyFile
@@ -117,11 +119,13 @@ class Overview(TaskDialog):
         self.run(caption, steps, self.say)
 
     def _read(self) -> None:
+        def show(sitting: Sitting) -> None:
+            window = ReadingWindow(self.main, sitting)
+            window.finished.connect(self.refresh)
+            window.fill_screen()
+
         if self._read_button.isEnabled():
-            self.say("")
-            with self.reporting():
-                window = ReadingWindow.open_on(self.main, self._path, self._observer)
-                window.finished.connect(self.refresh)
+            self.run("Opening…", once(partial(Sitting.open, self._path, self._observer)), show, lambda: self.say(""))
 
     def _write_copy(self) -> None:
         observer = self._observer

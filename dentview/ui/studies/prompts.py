@@ -78,11 +78,8 @@ class Prompt:
     def pointer(self) -> list[Shape]:
         """Which tooth is meant, without the model's outline of it."""
         tooth = self.sitting.item.tooth
-        return (
-            [Shape(tooth.geometry.representative_point(), theme.ACCENT, "", symbol="ring", caption="this tooth")]
-            if tooth
-            else []
-        )
+        places = [tooth.geometry.representative_point()] if tooth else []
+        return [Shape(place, theme.ACCENT, "", symbol=symbol) for place in places for symbol in ("ring", "circle")]
 
 
 class Scoring(Prompt):
@@ -160,7 +157,7 @@ class Calibration(Prompt):
 
 
 class Staging(Prompt):
-    advice = "Stage the ringed tooth by eye, from its worse side. Your answer is locked; measuring comes afterwards."
+    advice = "Stage the tooth with the blue dot by eye, from its worse side. Your answer is locked; measuring comes afterwards."
 
     def commands(self) -> list[Command]:
         names = "No loss: under 1.5 mm", "I: under 15 %", "II: 15 to 33 %", "III: over 33 %"
@@ -174,9 +171,7 @@ class Staging(Prompt):
 
 
 class Measuring(Prompt):
-    advice = (
-        "Place the CEJ, the crest and the apex on each side of the ringed tooth. A single root's tip takes two points."
-    )
+    advice = "Place the CEJ, the crest and the apex on each side of the tooth with the blue dot. A single root's tip takes two points."
     layers = _MEASURING_LAYERS
 
     def commands(self) -> list[Command]:

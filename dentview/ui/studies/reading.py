@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -12,7 +11,6 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QSizePolicy, QStackedWi
 
 from dentview.domain.marks import Mark
 from dentview.services.studies.sitting import Sitting
-from dentview.studies.file import StudyFile
 from dentview.studies.protocol import Phase
 from dentview.ui.commands.command import Command
 from dentview.ui.studies.desk import StudyDesk
@@ -30,19 +28,6 @@ _STORED = "Every answer is stored at once. You can leave, and go on later."
 
 
 class ReadingWindow(TaskDialog):
-    @classmethod
-    def open_on(cls, main: "Window", path: Path, observer: str) -> Self:
-        study = StudyFile(path)
-        try:
-            window = cls(main, Sitting(study, observer))
-        except BaseException:
-            study.close()
-            raise
-        window.setGeometry(main.screen().geometry())
-        window.showFullScreen()
-        window.activateWindow()
-        return window
-
     def __init__(self, main: "Window", sitting: Sitting) -> None:
         super().__init__(main, "Reading")
         self.setWindowFlag(Qt.WindowType.Dialog, False)  # some desktops give a dialog no full screen
@@ -58,6 +43,11 @@ class ReadingWindow(TaskDialog):
         self._lay_out()
         self.desk.problem.connect(self.say)
         self._present()
+
+    def fill_screen(self) -> None:
+        self.setGeometry(self.main.screen().geometry())
+        self.showFullScreen()
+        self.activateWindow()
 
     def _lay_out(self) -> None:
         phase, sitting = self.sitting.phase, self.sitting
@@ -86,7 +76,7 @@ class ReadingWindow(TaskDialog):
         question = label(sitting.study.protocol.question, "heading")
         question.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         top = row(question, *map(self._offer, general[not phase.is_revisable :]))
-        advice = label(self.prompt.advice + " + and – zoom." * self.prompt.may_magnify, "muted")
+        advice = label(self.prompt.advice + " Zoom with + and –." * self.prompt.may_magnify, "muted")
         layout = column(
             top,
             advice,

@@ -8,11 +8,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPushButton, QSizePolicy
 
 from dentview.domain.errors import DentviewError
+from dentview.ui import theme
 from dentview.ui.widgets import button, label
 from dentview.ui.workers import Job, Worker
 
 if TYPE_CHECKING:
     from dentview.ui.window import Window
+
+_STYLE = f"""
+QPushButton:checked {{ background: {theme.SELECTED}; }}
+QTreeView::item {{ padding: 2px 12px 2px 0; }}
+"""
 
 
 def plain_button(text: str, action: Callable[[], object]) -> QPushButton:
@@ -29,7 +35,7 @@ class TaskDialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.message = label(kind="warning")
-        self.message.setAccessibleName("Message")
+        self.setStyleSheet(_STYLE)
         self.message.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         main.closed.connect(self.reject)
 
