@@ -5,24 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-import cv2
-
+from dentview.detection.upscaling import upscale
 from dentview.domain.errors import DentviewError
 from dentview.imaging.display import to_display
 from dentview.imaging.files import FoundFile, find_images, read_image
 from dentview.imaging.image import Image, Window, check_size
 
-METHODS = {
-    "nearest": cv2.INTER_NEAREST,
-    "bilinear": cv2.INTER_LINEAR,
-    "bicubic": cv2.INTER_CUBIC,
-    "lanczos": cv2.INTER_LANCZOS4,
-}
 AS_STORED = (0.0, 255.0)
-
-
-def upscale(image: Image, method: str, factor: int, models: Path) -> Image:
-    return replace(image, pixels=cv2.resize(image.pixels, None, fx=factor, fy=factor, interpolation=METHODS[method]))
 
 
 def _stem(found: FoundFile) -> str:
