@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from dentview.studies.statistics.basics import Undefined
+from dentview.studies.statistics.basics import Array, Undefined
 
 FORMAT_VERSION = 1
 REMARK = "remark"
@@ -129,6 +129,12 @@ class Results:
         return json.dumps(
             data | {"tables": {table.key: table.rows for table in self.tables}}, indent=1, allow_nan=False
         )
+
+
+def least_complete(names: Sequence[str], missing: Array) -> str:
+    """A misspelt name shows up here, as somebody with hardly any answers."""
+    worst = [index for index in np.argsort(-missing, kind="stable")[:5] if missing[index]]
+    return f"Most are those of {', '.join(f'{names[index]} ({missing[index]:,})' for index in worst)}."
 
 
 def counted(count: int, noun: str) -> str:

@@ -42,12 +42,12 @@ class Sheet:
         return self.refuse(int((codes == index).argmax()), f"the {column}{quoted} {problem}")
 
     def names(self, column: str, may_be_empty: bool = False) -> tuple[list[str], Array]:
-        """In order of first appearance and as first spelt; letter case makes no difference."""
+        """In order of first appearance and as first spelt; letter case and a full stop make no difference."""
         texts, codes = self.columns[column]
         if "" in texts and not may_be_empty:
             raise self.refuse_text(column, texts.index(""), "is empty")
         known: dict[str, tuple[int, str]] = {}
-        merged = [known.setdefault(text.casefold(), (len(known), text))[0] for text in texts]
+        merged = [known.setdefault(_spelling(text), (len(known), text))[0] for text in texts]
         return [text for _, text in known.values()], np.array(merged)[codes]
 
     def numbers(self, column: str) -> Array:
@@ -66,7 +66,11 @@ class Sheet:
 
 def _tidied(text: str) -> str:
     """Without spare spaces, or the apostrophe that keeps a spreadsheet from running a formula."""
-    return re.sub(r"^'(?=[=+\-@\d])", "", " ".join(unicodedata.normalize("NFC", text).split()))
+    return re.sub(r"^'(?=[=+\-@\d])", "", " ".join(unicodedata.normalize("NFKC", text).split()))
+
+
+def _spelling(name: str) -> str:
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", name.casefold()).removesuffix(".")
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -51,6 +51,7 @@ def test_vgc_areas_are_named_by_group_and_by_methods_in_order_of_appearance(anal
         "sep=,\nScores, spring term\n,,,,\n" + HEADER.upper() + "\n" + ROWS + ",,,,\n\n",
         CLEAN.replace("2,New", "2,NEW").replace("O1,experts,2", "o1,Experts,2"),
         CLEAN + HEADER,
+        CLEAN.replace("O1,experts,2,New", "\uff2f1.,experts,2.0,New"),
         CLEAN + "Ö2,lay,2,old,\nÖ2,lay,2,New,N/A\n",
         "".join(f"note,{','.join(line.split(',')[::-1])},\n" for line in CLEAN.splitlines()),
     ],
@@ -89,7 +90,7 @@ def test_another_encoding_is_named_and_not_guessed(analyze):
     [
         (CLEAN, "Missing answers: 2 of 8"),
         (CLEAN + "Ö2,lay,1,old,2\n", "counted once: 1"),
-        (CLEAN + "O1,experts,1,third,2\n", "Missing answers"),
+        (CLEAN + "O1,experts,1,third,2\n", "Most are those of Ö2 (4), O1 (1)."),
         (HEADER + "a,g,1,x,1\na,g,1,y,2\n", "only one observer"),
         (HEADER + "a,g,1,x,2\na,g,1,y,2\nb,g,2,x,2\nb,g,2,y,2\n", "All scores are equal"),
         (HEADER + "a,g,1,x,1\n", "only one method"),

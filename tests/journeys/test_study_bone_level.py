@@ -105,6 +105,33 @@ def test_a_bone_level_study_runs_from_the_wizard_to_its_tables(open_window, tmp_
     assert "results are in" in hands.press(dialog, "Export…", tmp_path)
 
 
+def test_examiners_elsewhere_stage_only_from_a_copy_written_after_calibration(app, tmp_path):
+    images, hands = tmp_path / "images", Hands(app)
+    write_noise(images / "a", 1, SIZE, "trial.png")
+    write_noise(images / "b", 2, SIZE, "{}.png")
+    marks = {"trial.png": model_marks([1]), "0.png": model_marks([2]), "1.png": model_marks([3])}
+    marks = write_marks(tmp_path / "model.xml", marks, SIZE)
+    home = hands.open(make_study(tmp_path / "s.dvstudy", Design.BONE_LEVEL, images, ["P"], 1, marks))
+    hands.press(home, "Write a copy…", first := tmp_path / "first.dvstudy")
+    calibrate(hands, away := hands.open(first), "P", tooth_box(1))
+    assert "Send this file back" in hands.pick(away, "P")[-1]
+    hands.press(home, "Merge answers…", first)
+    hands.press(home, "Write a copy…", second := tmp_path / "second.dvstudy")
+    away = hands.open(second)
+    for _ in ("staging", "measuring"):
+        with hands.reading(away, "P"):
+            while hands.item():
+                hands.keys("N")
+    with hands.reading(away, "P") as window:
+        hands.keys("PgDown")
+        assert "image 2 of 2 · age unknown" in texts(window)
+        hands.keys("Ctrl+N")
+    assert hands.press(home, "Merge answers…", second).endswith("7 new, 1 already here.")
+    dialog = hands.results(home)
+    assert "only one examiner" in texts(dialog) and "before its condition" not in texts(dialog)
+    assert row_of(dialog.results, "diagnoses", reader="majority")["diagnosis"] == "no periodontitis"
+
+
 def test_the_network_is_frozen_into_cases_without_the_patient(tmp_path):
     for index, slot in enumerate(("lower_left_molars", "lower_left_molars", "lower_left_premolars")):
         write_dicom(tmp_path / "images" / f"Anna {index}.dcm", slot, **{"PatientID": "B-2"} if index == 0 else {})

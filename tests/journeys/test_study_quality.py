@@ -96,9 +96,9 @@ def test_the_picture_is_shown_pixel_for_pixel_whatever_the_mouse_does(app, tmp_p
     corner = (canvas.to_screen(np.zeros(2)) * canvas.devicePixelRatioF()).toPoint()
     on_screen = grey_of(canvas)[corner.y() :, corner.x() :][:62, :82]
     assert np.array_equal(on_screen, window.sitting.study.pixels(stimulus))
-    if stimulus.withheld.method == "nearest":
-        original = PIL.Image.open(tmp_path / "images" / f"secret-patient-{stimulus.image - 1}.png")
-        assert np.array_equal(on_screen[::2, ::2], original)
+    nearest = next(each for each in window.sitting.study.stimuli if each.withheld.method == "nearest")
+    original = PIL.Image.open(tmp_path / "images" / "secret-patient-0.png")
+    assert np.array_equal(window.sitting.study.pixels(nearest)[::2, ::2], original)
 
 
 def test_a_pause_hides_the_picture_stops_the_clock_and_takes_no_answer(app, tmp_path):

@@ -9,6 +9,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
+from dentview.detection.upscaling import METHODS
 from dentview.domain.errors import DentviewError
 from dentview.services.studies.versions import Versions
 from dentview.studies.analysis import analyse
@@ -132,6 +133,15 @@ def test_deep_versions_share_one_window_and_must_be_alike_in_size_and_depth(tmp_
     with StudyFile(ready_made(tmp_path, bright=ramp, dim=ramp // 2)) as study:
         brightest = {each.withheld.method: study.pixels(each).max() for each in study.stimuli}
     assert brightest == pytest.approx({"bright": 255, "dim": 128}, abs=1)
+
+
+def test_every_upscaler_gives_a_version_that_does_not_name_it(tmp_path):
+    images, versions = write_noise(tmp_path / "images", 1), Versions(METHODS, side=64)
+    with StudyFile(make_study(tmp_path / "s.dvstudy", Design.QUALITY, images, versions=versions)) as study:
+        assert len({study.pixels(each).tobytes() for each in study.stimuli}) == len(METHODS) == 7
+        assert len({(each.facts, each.drawn) for each in study.stimuli}) == 1
+        with copy_for(study, "A") as copy:
+            assert not any(method.encode() in copy.path.read_bytes() for method in METHODS)
 
 
 def test_a_ready_made_version_is_cut_where_the_computed_ones_are(tmp_path):

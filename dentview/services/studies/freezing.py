@@ -119,6 +119,8 @@ class _Marked:
 
     def freeze(self, number: int, found: FoundFile) -> Iterator[Frozen]:
         image, started = read_image(found.path), time.perf_counter()
+        if image.header.enhanced:
+            raise DentviewError(f"An upscaler made the pixels of {found.path.name}. Use the original.")
         findings = findings_for(_anonymous(self._source(found, image), self._version), facts_of(image))
         if findings.refusal:
             raise DentviewError(f"{found.path.name} cannot be used. {findings.refusal}")

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from dentview.studies.results import DIAGONAL, Plot, Results, Row, Series, counted, figures, plain
+from dentview.studies.results import DIAGONAL, Plot, Results, Row, Series, counted, figures, least_complete, plain
 from dentview.studies.scores import Scores
 from dentview.studies.statistics.basics import RESAMPLES
 from dentview.studies.statistics.grading import POOLED, WEIGHTED_EQUALLY, Grading, gradings
@@ -62,9 +62,10 @@ def _statements(scores: Scores) -> Iterator[str]:
         yield "Cannot assess: nothing has been scored yet."
         return
     if missing := scores.values.size - given.size:
+        lacking = np.isnan(scores.values).sum(axis=(1, 2))
         yield (
             f"Missing answers: {missing:,} of {scores.values.size:,}. Means and VGC areas use every score given; "
-            "Wilcoxon tests use complete pairs."
+            f"Wilcoxon tests use complete pairs. {least_complete(scores.observers, lacking)}"
         )
     if observers == 1:
         yield "There is only one observer, so the limits reflect the choice of images alone."

@@ -5,7 +5,18 @@ from itertools import combinations
 
 import numpy as np
 
-from dentview.studies.results import DIAGONAL, REMARK, Plot, Results, Row, Series, cannot_assess, counted, figures
+from dentview.studies.results import (
+    DIAGONAL,
+    REMARK,
+    Plot,
+    Results,
+    Row,
+    Series,
+    cannot_assess,
+    counted,
+    figures,
+    least_complete,
+)
 from dentview.studies.scores import Ratings
 from dentview.studies.statistics import obuchowski_rockette as tests
 from dentview.studies.statistics.basics import Undefined
@@ -26,7 +37,8 @@ def analyse_ratings(results: Results, ratings: Ratings, threshold: float | None)
     if not whole.all():
         results.statements.append(
             f"Missing answers: {np.isnan(ratings.values).sum():,}. The test needs every reader's rating under every "
-            f"treatment, which leaves out {counted(int((~whole).sum()), 'case')} of {len(ratings.diseased):,}."
+            f"treatment, which leaves out {counted(int((~whole).sum()), 'case')} of {len(ratings.diseased):,}. "
+            + least_complete(ratings.readers, np.isnan(ratings.values).sum(axis=(0, 2)))
         )
     if values.size and np.ptp(values) == 0:
         results.statements.append("All ratings are equal, so they tell no case from another.")

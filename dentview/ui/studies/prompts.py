@@ -83,7 +83,10 @@ class Prompt:
 
 
 class Scoring(Prompt):
-    advice, may_magnify = "Press the number of your score.", False
+    advice, may_magnify = (
+        "Press the number of your score. These pictures may be processed, and are not for diagnosis.",
+        False,
+    )
 
     def commands(self) -> list[Command]:
         grades = enumerate(self.sitting.study.protocol.scale, 1)
@@ -157,7 +160,7 @@ class Calibration(Prompt):
 
 
 class Staging(Prompt):
-    advice = "Stage the tooth with the blue dot by eye, from its worse side. Your answer is locked; measuring comes afterwards."
+    advice = "Stage the tooth with the blue dot by eye, from its worse side. Your answer is locked; you measure later."
 
     def commands(self) -> list[Command]:
         names = "No loss: under 1.5 mm", "I: under 15 %", "II: 15 to 33 %", "III: over 33 %"
@@ -171,7 +174,7 @@ class Staging(Prompt):
 
 
 class Measuring(Prompt):
-    advice = "Place the CEJ, the crest and the apex on each side of the tooth with the blue dot. A single root's tip takes two points."
+    advice = "On each side of the tooth with the blue dot, place CEJ, crest and apex. A single root takes two apices."
     layers = _MEASURING_LAYERS
 
     def commands(self) -> list[Command]:

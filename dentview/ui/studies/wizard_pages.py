@@ -16,10 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from dentview.detection.upscaling import METHODS
 from dentview.domain.errors import DentviewError
 from dentview.services.loading import printable
 from dentview.services.studies.freezing import Material
-from dentview.services.studies.versions import METHODS, Versions
+from dentview.services.studies.versions import Versions
 from dentview.studies.protocol import PAPER_DICE, PAPER_SCALE, Design
 from dentview.studies.scores import ONE_GROUP
 from dentview.ui import dialogs
