@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from dentview.domain.geometry import overlap_ratio, union
 from dentview.domain.marks import Mark
+from dentview.domain.revisions import SAME_AREA_SHARE
 
 
 def match(first: Sequence[Mark], second: Sequence[Mark], least_overlap: float) -> list[tuple[Mark, Mark]]:
@@ -24,6 +25,21 @@ def match(first: Sequence[Mark], second: Sequence[Mark], least_overlap: float) -
 def is_touched(mark: Mark, others: Sequence[Mark]) -> bool:
     """One wide outline can touch several marks."""
     return bool(match([mark], others, 0))
+
+
+def without_doubles(marks: Sequence[Mark]) -> list[Mark]:
+    """Joins outlines of one reading that lie mostly on each other. Neighbours that only touch stay apart."""
+    kept: list[Mark] = []
+    for mark in marks:
+        doubles = [
+            other
+            for other in kept
+            if other.geometry.intersection(mark.geometry).area
+            > SAME_AREA_SHARE * min(other.geometry.area, mark.geometry.area)
+        ]
+        kept = [other for other in kept if other not in doubles]
+        kept.append(mark.with_geometry(union(each.geometry for each in (mark, *doubles))) if doubles else mark)
+    return kept
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def analysis(what, path, *options):
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    print(f"analysis of {what}: {wall:.1f} s, CPU {cpu:.1f} s, peak {after.ru_maxrss / 1024:.0f} MB")
+    print(f"analysis of {what}: {wall:.1f} s, CPU {cpu:.1f} s")
 
 
 def next_item(folder, side):

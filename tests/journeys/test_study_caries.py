@@ -1,7 +1,7 @@
 import pytest
 from shapely import box
 
-from dentview.studies.protocol import Design
+from dentview.studies.protocol import Design, Phase
 from tests.studies.support import Hands, everything_written, lesion, make_study, row_of, write_marks, write_noise
 from tests.support.driver import click, texts
 
@@ -77,6 +77,29 @@ def test_a_caries_study_runs_from_the_wizard_to_its_tables(open_window, tmp_path
     assert row_of(results, "severity", reader="all readers", reading="unaided", severity="extensive")["found"] == 4
     assert row_of(results, "f1", reader="R2", first="unaided")["difference"] == pytest.approx(1 / 3)
     assert "results are in" in hands.press(dialog, "Export…", tmp_path)
+
+
+def test_no_stroke_adopts_the_models_mark_and_two_marks_on_one_lesion_are_one(app, tmp_path):
+    hands, (images, model) = Hands(app), material(tmp_path)
+    overview = hands.open(make_study(tmp_path / "s.dvstudy", Design.CARIES, images, ["R"], marks=model))
+    with hands.reading(overview, "R"):
+        while hands.item():
+            hands.stroke("B", (210, 60), (240, 60))
+            hands.keys("Ctrl+Return")
+    with hands.reading(overview, "R") as window:
+        first = hands.item().key
+        hands.stroke("E", (245, 30), (245, 100))
+        hands.stroke("B", (215, 60), (215, 80))
+        hands.keys("Ctrl+Return")
+        second = hands.item().key
+        hands.keys("V")
+        hands.click_at((225, 82))
+        hands.keys("A", "Ctrl+Return")
+        answers, unaided = (window.sitting.study.answers("R", phase) for phase in (Phase.AIDED, Phase.UNAIDED))
+    (changed,), (joined,) = answers[first].marks, answers[second].marks
+    assert not changed.source.is_model and changed.geometry.bounds == pytest.approx((201, 51, 236, 89), abs=1)
+    assert unaided[first].marks[0].geometry.bounds == pytest.approx((201, 51, 249, 69), abs=1)
+    assert joined.geometry.equals(SUBTLE)
 
 
 def test_the_wash_out_is_kept_and_a_truth_can_be_imported(app, tmp_path):

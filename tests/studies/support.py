@@ -164,6 +164,13 @@ class Hands:
         self.click_at(*geometry.exterior.coords[:-1])
         QTest.keyClick(self.window.canvas, Qt.Key.Key_Return)
 
+    def stroke(self, key, start, end):
+        self.keys(key)
+        canvas = self.window.canvas
+        start, end = (canvas.to_screen(np.asarray(point, float)).toPoint() for point in (start, end))
+        QTest.mousePress(canvas, LEFT, NO_KEYS, start)
+        QTest.mouseRelease(canvas, LEFT, NO_KEYS, end)
+
     def results(self, overview):
         click(overview, "Results")
         return self.shown(ResultsDialog)

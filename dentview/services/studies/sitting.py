@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Mark, Review, having
+from dentview.domain.matching import without_doubles
 from dentview.services.studies.truth import candidates
 from dentview.studies.calibration import OUTLINED
 from dentview.studies.file import Answer, StudyFile
@@ -88,6 +89,8 @@ class Sitting:
     def give(self, choices: dict[str, Any], marks: Sequence[Mark] = ()) -> None:
         """Stores the answer and moves on. A proposal that nobody took is no part of it."""
         taken = tuple(mark for mark in self._own(marks) if mark.review in (Review.ACCEPTED, Review.EDITED))
+        if self.phase in (Phase.UNAIDED, Phase.AIDED):  # accepting the model's mark over one's own is no false mark
+            taken = tuple(without_doubles(taken))
         if self.phase is Phase.CONSENSUS and not all(mark.attributes.kind for mark in taken):
             raise DentviewError("Give each lesion its severity: select it, and press 1, 2 or 3.")
         if self.phase is Phase.CALIBRATION and not all(having(taken, label) for label in OUTLINED):

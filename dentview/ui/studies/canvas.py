@@ -22,6 +22,7 @@ class StudyCanvas(Editor):
     def __init__(self, desk: Desk, shapes_of: Callable[[Findings], Sequence[Shape]], may_magnify: bool) -> None:
         super().__init__(desk)
         self._shapes_of, self._may_magnify = shapes_of, may_magnify
+        desk.selected.connect(self._follow)
         self.reframed.connect(self._give_notice)
 
     def _layout(self) -> tuple[Vector, Vector, float]:

@@ -32,6 +32,17 @@ Give = Callable[[Callable[[], dict[str, Any]]], None]
 _MEASURING_LAYERS = frozenset({*LANDMARKS, "lines"})
 
 
+class _OwnBrush(BrushTool):
+    """Passes over proposals: a stroke that changed one would adopt it unasked."""
+
+    def apply(self, painted: Any, touched: list[Mark]) -> None:
+        super().apply(painted, [mark for mark in touched if mark.review is not Review.PROPOSED])
+
+
+class _OwnEraser(_OwnBrush, EraserTool):
+    pass
+
+
 class Prompt:
     advice = ""
     layers: frozenset[str] = frozenset()  # the marks that are drawn, and that can be selected
@@ -98,7 +109,7 @@ class Unaided(Prompt):
     layers = frozenset({"caries"})
 
     def commands(self) -> list[Command]:
-        drawing = (("Brush", "B", BrushTool), ("Polygon", "P", PolygonTool), ("Eraser", "E", EraserTool))
+        drawing = (("Brush", "B", _OwnBrush), ("Polygon", "P", PolygonTool), ("Eraser", "E", _OwnEraser))
         return [*(self.tool(*each) for each in drawing), *self.editing(), *self.judging(), self.confirm()]
 
     def judging(self) -> list[Command]:
@@ -112,7 +123,12 @@ class Unaided(Prompt):
             )
             below = mark.geometry.centroid.x, mark.geometry.bounds[3] + 12
             return replace(
-                mark_shape(mark, findings.facts.scale), colour=colour, fill=0, caption=caption, anchor=np.array(below)
+                mark_shape(mark, findings.facts.scale),
+                colour=colour,
+                fill=0,
+                width=4 if mark.id == self.desk.selection else 2,
+                caption=caption,
+                anchor=np.array(below),
             )
 
         return [shape(mark) for mark in having(findings.marks, Label.CARIES)]
