@@ -1,13 +1,18 @@
 """Sets a study up in three steps, and makes its file."""
 
+from collections.abc import Generator
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget
 
+from dentview.detection.upscaling import LEARNT
 from dentview.services.studies.freezing import Material, create_study
 from dentview.studies.file import SUFFIX
-from dentview.studies.protocol import Protocol
+from dentview.studies.protocol import Design, Protocol
 from dentview.ui import dialogs
+from dentview.ui.analyser import import_torch
 from dentview.ui.studies.overview import open_overview
 from dentview.ui.studies.tasks import TaskDialog, plain_button
 from dentview.ui.studies.wizard_pages import DesignPage, ImagesPage, ObserversPage
@@ -15,6 +20,13 @@ from dentview.ui.widgets import button, column, label, row
 
 if TYPE_CHECKING:
     from dentview.ui.window import Window
+
+
+def _freeze(path: Path, protocol: Protocol, material: Material) -> Generator[tuple[int, int], None, None]:
+    detects = protocol.design is not Design.QUALITY and material.model_marks is None
+    if detects or set(material.versions.computed) & set(LEARNT):
+        import_torch()  # in the way that does not stall the window
+    yield from create_study(path, protocol, material)
 
 
 class Wizard(TaskDialog):
@@ -77,7 +89,7 @@ class Wizard(TaskDialog):
 
             self.run(
                 "Freezing the images…",
-                lambda: create_study(path, protocol, material),
+                partial(_freeze, path, protocol, material),
                 lambda counts: self.say("Freezing the images: {} of {}".format(*counts)),
                 created,
             )
