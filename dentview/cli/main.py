@@ -46,6 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(command.run(parser.parse_args(arguments)))
     except DentviewError as error:
         print(error, file=sys.stderr)
+    except BrokenPipeError:  # as when the output is piped into head
+        return 0
     except OSError as error:
         print(f"{error.filename or 'A file'} cannot be used: {str(error.strerror).lower()}.", file=sys.stderr)
     except KeyboardInterrupt:

@@ -14,10 +14,14 @@ def shipped_models() -> Path:
     return resource("models")
 
 
+def own_folder() -> Path:
+    return platformdirs.user_data_path("dentview", appauthor=False)
+
+
 def default_workspace() -> Path:
-    return platformdirs.user_data_path("dentview", appauthor=False) / "workspace"
+    return own_folder() / "workspace"
 
 
 def demo_workspace() -> Path:
     """Apart from the real one, so that the drawn patient never stands among real ones."""
-    return default_workspace().with_name("demo")
+    return own_folder() / "demo"

@@ -57,6 +57,7 @@ class Desk(QObject):
     def __init__(self, parent: QObject, session: Session, models: Path, ask_user: Callable[[], object]) -> None:
         super().__init__(parent)
         self.session, self.workspace, self._ask_user = session, session.workspace, ask_user
+        self.models = models
         self.pixels, self.analyser = PixelCache(self), Analyser(self, models)
         self.analyser.finished.connect(self._take_reading)
         self.enhancer = Enhancer(self, self.analyser.worker, models)

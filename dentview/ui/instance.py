@@ -6,11 +6,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QDir, QLockFile, QObject, QStandardPaths, Signal
+from PySide6.QtCore import QDir, QLockFile, QObject, Signal
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
 from dentview.domain.errors import DentviewError
 from dentview.services.launching import Request
+from dentview.services.locations import own_folder
 
 PATIENCE_SECONDS = 5
 
@@ -22,7 +23,7 @@ class Instance(QObject):
         super().__init__()
         digest = hashlib.sha256(bytes(workspace.resolve())).hexdigest()[:16]
         # A folder of this user's alone, so that nobody else can pose as the window and be sent a name.
-        private = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+        private = own_folder()
         QDir().mkpath(str(private))
         self._lock, self._address_file = QLockFile(str(private / f"{digest}.lock")), private / f"{digest}.address"
         self._lock.setStaleLockTime(0)

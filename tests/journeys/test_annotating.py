@@ -91,7 +91,7 @@ def test_drawing_reshaping_relabelling_and_deleting(blank):
     assert own(blank, Label.BONE) == []
     assert [event.author for event in blank.desk.workspace.journal.history(blank.desk.document.subject)] == [
         "Test dentist"
-    ] * 6
+    ] * 7
 
 
 def test_the_brush_adds_and_the_eraser_cuts_holes(blank):

@@ -114,10 +114,13 @@ def test_practice_software_opens_its_patient_in_the_running_window(anna):
     anna.desk.open_list(None, None)
     command = [sys.executable, "-m", "dentview", "--workspace", anna.desk.workspace.folder, "--patient-id", "A-1"]
     with subprocess.Popen(
-        [*command, "--last", "MULLER", "--birth-date", "4/23/1975"], stderr=subprocess.PIPE, text=True
+        [*command, "--last", "MULLER", "--birth-date", "4/23/1975"], stderr=subprocess.PIPE
     ) as second:
-        anna.qtbot.waitUntil(lambda: second.poll() is not None and anna.desk.patient is not None, timeout=60_000)
-        assert (second.returncode, "already open" in second.stderr.read()) == (0, True)
+        try:
+            anna.qtbot.waitUntil(lambda: second.poll() is not None and anna.desk.patient is not None, timeout=60_000)
+        finally:
+            second.kill()
+        assert (second.returncode, b"already open" in second.stderr.read()) == (0, True)
     assert anna.desk.patient.identity == ANNA
     anna.window.serve(Request(patient=Identity("C-3", "New")))
     assert (anna.desk.patient.identity.last, anna.desk.document) == ("New", None)

@@ -60,7 +60,7 @@ class Wizard(TaskDialog):
         self.refresh()
 
     def _material(self) -> Material:
-        return self._shown.material(self._asked.design.value, self.main.desk.analyser._models)
+        return self._shown.material(self._asked.design.value, self.main.desk.models)
 
     def _protocol(self, observers: dict[str, str], methods: tuple[str, ...] = ()) -> Protocol:
         asked = self._asked
