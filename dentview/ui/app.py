@@ -61,9 +61,13 @@ def _serve(window: Window, request: Request) -> None:
     QTimer.singleShot(0, window, lambda: window.serve(request))
 
 
-def run(folder: Path, request: Request, models: Path) -> int:
+def prepare_process() -> None:
     sys.setswitchinterval(0.001)  # the window's thread gets its turn sooner while a worker runs Python
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # every edit is already stored
+
+
+def run(folder: Path, request: Request, models: Path) -> int:
+    prepare_process()
     application = QApplication(["dentview"])
     apply_theme(application)
     launcher = Launcher(models)

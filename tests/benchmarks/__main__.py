@@ -1,0 +1,8 @@
+"""Prints every speed table. Each benchmark has a process of its own, so that none warms another."""
+
+import subprocess
+import sys
+
+for benchmark in ("analysis", "analysis --memory", "window", "upscaling", "studies", "exchange"):
+    print(f"\n{benchmark}", flush=True)
+    subprocess.run([sys.executable, "-m", *f"tests.benchmarks.{benchmark}".split()], check=True)
