@@ -10,8 +10,8 @@ from tests.support.driver import Driver
 
 
 @pytest.fixture(autouse=True)
-def private_home(tmp_path_factory, monkeypatch):
-    """No test touches the real workspace."""
+def private_home(tmp_path_factory, monkeypatch, qapp):
+    """No test touches the real workspace, or makes a Qt application that cannot show windows."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("XDG_DATA_HOME", str(home))
     return home

@@ -22,10 +22,10 @@ class Question:
 
 
 class Import:
-    """One batch. With a `target`, its images are meant for that patient."""
+    """One batch. With a `target`, its images are meant for that patient; `day` dates those without a date."""
 
-    def __init__(self, workspace: Workspace, target: Patient | None = None) -> None:
-        self._workspace, self._target = workspace, target
+    def __init__(self, workspace: Workspace, target: Patient | None = None, day: date | None = None) -> None:
+        self._workspace, self._target, self._day = workspace, target, day
         self._made: dict[tuple[Identity, date | None, Path], Patient] = {}
         self._questions: dict[tuple[Identity, int], Question] = {}
         self.added: list[ImageRecord] = []
@@ -54,7 +54,9 @@ class Import:
             if is_new:
                 patient = self._workspace.patients.add(identity)
             if patient and sure:
-                record = file_under(self._workspace, record, patient)
+                record = file_under(self._workspace, record, patient, record.taken_on or self._day)
+                if not self._target:
+                    self._workspace.patients.complete(patient, identity)
         if patient and is_new:
             self._made[batch_key] = patient
         if patient and not sure:

@@ -63,6 +63,8 @@ class Session:
 
         document = self._subject(record.key, opened)
         assert isinstance(document, Document)
+        if record.path == self.workspace.images.original(record.key):  # a loose file that was imported since
+            document.record = record
         document.apex_margin_mm = self._apex_margin_mm
         return document
 
@@ -105,6 +107,7 @@ class Session:
         images = self.workspace.images
         with self.workspace.database.transaction():
             record = images.get(document.subject) or images.add(document.record)
+            images.set_deleted(record.key, False)  # or a purge would erase the new work
             if document.reading and not images.has_reading(record.key):
                 images.add_reading(record.key, document.reading)
         document.record = record

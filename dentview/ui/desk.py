@@ -152,12 +152,17 @@ class Desk(QObject):
         """Brings an image on screen from wherever it is filed."""
         if any(other.key == record.key for other in self.records):
             self.show(record)
-        elif (stored := self.workspace.images.get(record.key)) and stored.visit:
+        else:
+            self.open_stored(record)
+        self.select(mark_id)
+        self.picture_wanted.emit()
+
+    def open_stored(self, record: ImageRecord) -> None:
+        """Opens the list in which the workspace has this image."""
+        if (stored := self.workspace.images.get(record.key)) and stored.visit:
             self.open_visit(self.workspace.patients.visit(stored.visit), record.key)
         else:
             self.open_list(None, None, True, record.key)
-        self.select(mark_id)
-        self.picture_wanted.emit()
 
     def show(self, record: ImageRecord | None) -> None:
         document = self.session.document(record) if record else None

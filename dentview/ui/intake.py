@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -107,8 +108,8 @@ class Intake(QObject):
         job = Job(lambda: _attempts(find_images(paths), loader), arrived, self.report)
         self._opening = self.run("Opening", job, self._opener)
 
-    def import_paths(self, paths: Sequence[Path], target: Patient | None = None, follow: bool = True) -> None:
-        self._import("Importing", lambda _: find_images(paths), target, follow)
+    def import_paths(self, paths: Sequence[Path], target: Patient | None = None, follow: bool = True, day: date | None = None) -> None:
+        self._import("Importing", lambda _: find_images(paths), target, follow, day)
 
     def open_demo(self) -> None:
         workspace = self._desk.workspace
@@ -124,16 +125,14 @@ class Intake(QObject):
         self,
         caption: str,
         files: Callable[[Path], Iterable[FoundFile]],
-        target: Patient | None = None,
-        follow: bool = True,
-    ) -> None:
-        desk, batches, shown_at = self._desk, list[Import](), 0.0
+        target: Patient | None = None, follow: bool = True, day: date | None = None) -> None:
+        desk, batches shown_at = self._desk, list[Import](), 0.0
 
         def steps() -> Steps:
             if refusal := desk.workspace.database.refusal:
                 raise DentviewError(refusal)
             with Workspace.open(desk.workspace.folder) as workspace, tempfile.TemporaryDirectory() as scratch:
-                batches.append(Import(workspace, target))
+                batches.append(Import(workspace, target, day))
                 yield from _attempts(files(Path(scratch)), batches[0].take)
 
         def arrived(record: ImageRecord) -> None:
@@ -141,7 +140,7 @@ class Intake(QObject):
             if time.monotonic() - shown_at > RELIST_SECONDS:
                 desk.reload()
                 if follow and not shown_at and (record.visit or not target):
-                    desk.reveal(record)
+                    desk.open_stored(record)
                 shown_at = time.monotonic()
 
         def ended() -> None:

@@ -20,7 +20,7 @@ from dentview.ui.panels.filmstrip import Filmstrip
 from dentview.ui.panels.patients import PatientsPanel
 from dentview.ui.status import NoticeBar, StatusBar
 from dentview.ui.tools.base import Tool
-from dentview.ui.widgets import LazyTabs, choice, column, label
+from dentview.ui.widgets import LazyTabs, button, choice, column, label
 from dentview.workspace.store import Workspace
 
 _TOOLBAR = (
@@ -45,10 +45,14 @@ class Window(QMainWindow):
         self.picture = PicturePage(desk, {**starters, "Try the drawn sample": self.demo_wanted.emit})
         self.pages = LazyTabs("Pages", {name: partial(self._make_page, name) for name in self.PAGES})
         self.patients, self.filmstrip, self.notices = PatientsPanel(desk), Filmstrip(desk), NoticeBar()
+        self.file_all = button("File these under a patient…", partial(self._trigger, "File all open images…"))
+        self.file_all.setFlat(True)
+        self.pages.setCornerWidget(self.file_all)
         self.status, self.menus = StatusBar(desk, self.intake), Menus(self)
         self._lay_out()
         self._build_toolbar()
         self.setAcceptDrops(True)
+        self.setWindowTitle("dentview")
 
         desk.problem.connect(self.notices.add)
         desk.picture_wanted.connect(lambda: self.show_page("Image"))
@@ -123,8 +127,8 @@ class Window(QMainWindow):
         if desk.document and not desk.patient:
             parts.append(desk.name_of(desk.document.record))
         self.subject.setText(" · ".join(part for part in parts if part))
-        self.setWindowTitle("dentview")
         self.status.hint.setText(self.picture.canvas.tool.hint if desk.document and self.shows_picture else "")
+        self.file_all.setVisible(len(desk.records) > 1 and not desk.visit and not self.isFullScreen())
         self.menus.refresh()
 
     @property

@@ -88,7 +88,8 @@ class Images:
         self._database.write("UPDATE images SET visit = ? WHERE key = ?", visit, key)
 
     def set_deleted(self, key: str, deleted: bool) -> None:
-        self._database.write("UPDATE images SET deleted_at = ? WHERE key = ?", now() if deleted else None, key)
+        statement = "UPDATE images SET deleted_at = ?1 WHERE key = ?2 AND deleted_at IS NOT ?1"
+        self._database.write(statement, now() if deleted else None, key)
 
     def _select(self, condition: str, *values: Any) -> list[ImageRecord]:
         return [

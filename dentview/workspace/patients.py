@@ -1,6 +1,6 @@
 """Patients and their visits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -49,6 +49,13 @@ class Patients:
     def correct(self, patient: int, identity: Identity) -> None:
         statement = "UPDATE patients SET patient_id = ?, last = ?, first = ?, birth_date = ?, search = ? WHERE id = ?"
         self._database.write(statement, *_fields(identity), patient)
+
+    def complete(self, patient: Patient, identity: Identity) -> Patient:
+        """Fills in what the record lacks, from another source that surely names the same person."""
+        known = {name: value for name, value in vars(patient.identity).items() if value}
+        if (fuller := replace(identity, **known)) != patient.identity:
+            self.correct(patient.id, fuller)
+        return Patient(patient.id, fuller)
 
     def get(self, patient: int) -> Patient:
         return _patient(self._database.rows(f"{_COLUMNS} WHERE id = ?", patient)[0])

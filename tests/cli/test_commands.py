@@ -15,8 +15,6 @@ from dentview.imaging.files import read_image
 from dentview.services.session import Session
 from tests.support.drawn import phantom, saved, small_dicom, write_dicom, write_png
 
-pytestmark = pytest.mark.usefixtures("qapp")
-
 
 def run(*arguments):
     return main([str(argument) for argument in arguments])

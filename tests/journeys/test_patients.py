@@ -56,8 +56,7 @@ def test_it_asks_before_filing_under_a_patient_whose_name_differs(anna, tmp_path
 
 
 def test_moving_deleting_and_bringing_back(anna):
-    other = anna.desk.workspace.patients.add(Identity("B-2", "Other"))
-    anna.desk.workspace.patients.correct(other.id, replace(ANNA, patient_id="", first=""))
+    other = anna.desk.workspace.patients.add(replace(ANNA, patient_id=""))
     key = anna.desk.document.subject
     anna.desk.workspace.patients.correct(anna.desk.patient.id, Identity("Z-9", "Misfiled"))
     with anna.answering("OK", {"Search": "mull"}):
@@ -156,3 +155,18 @@ def test_with_a_newer_workspace_loose_files_still_open_and_edits_are_refused(wor
     app.key("Shift+A")
     assert "written by a newer dentview" in app.notices
     assert (len(app.desk.findings.teeth) >= 3, app.desk.document.entries) == (True, {})
+
+
+def test_dropped_files_become_a_visit_in_one_step(app, tmp_path):
+    app.drop_files(write_dicom(tmp_path / "a"), write_dicom(tmp_path / "b", "upper_incisors"))
+    click(app.window, "File these under a patient…")
+    app.settle()
+    assert (app.desk.patient.identity, len(app.desk.review().documents)) == (ANNA, 2)
+
+
+def test_dropped_pictures_without_names_are_filed_under_the_chosen_patient(app, tmp_path):
+    app.desk.workspace.patients.add(ANNA)
+    app.drop_files(write_png(tmp_path / "a.png"), write_png(tmp_path / "b.png", "upper_incisors"))
+    with app.answering("OK", {"Search": "anna"}):
+        click(app.window, "File these under a patient…")
+    assert (app.desk.patient.identity, len(app.desk.review().documents)) == (ANNA, 2)

@@ -67,8 +67,9 @@ def in_notation(sentences: Sequence[str], notation: Notation) -> list[str]:
 
 def diagnose(chart: Chart, facts: ClinicalFacts, age: int | None, progression: Progression | None = None) -> Diagnosis:
     teeth = [tooth for tooth in chart.values() if tooth.counted()]
-    if any(tooth.presence is Presence.PRIMARY for tooth in chart.values()):
-        diagnosis = Diagnosis(Outcome.CANNOT_ASSESS, ("A mixed dentition gets no automatic diagnosis.",))
+    if primary := [tooth for tooth in chart.values() if tooth.presence is Presence.PRIMARY]:
+        reason = f"A primary tooth stands at {_listed(primary)}, and a mixed dentition gets no automatic diagnosis."
+        diagnosis = Diagnosis(Outcome.CANNOT_ASSESS, (reason,))
     elif _is_case(_affected(teeth)):
         diagnosis = _periodontitis(teeth, facts, age, progression)
     else:

@@ -21,7 +21,7 @@ class Editor(Canvas):
         super().__init__("Image")
         self._desk = desk
         self.tool: Tool = SelectTool(desk)
-        self._tool_has_grip = False
+        self._tool_has_grip, self._pressed_at = False, QPointF()
         self._drawn_from: object = None
         self.setMouseTracking(True)
         self.enhance_with(desk.enhancer)
@@ -125,9 +125,9 @@ class Editor(Canvas):
         self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self.tool.finish()
-            self.update()
+        if event.button() != Qt.MouseButton.LeftButton or not self.tool.finish():
+            self.mousePressEvent(event)
+        self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())

@@ -277,6 +277,12 @@ def _patient(window: "Window") -> Entries:
         Command("New patient…", lambda: records.new_patient(desk), "Ctrl+N"),
         Command("Patient's details…", lambda: records.correct_patient(desk), needs=lambda: desk.patient),
         None,
+        Command(
+            "File all open images…",
+            lambda: records.file_all(desk, window.intake),
+            "Ctrl+Shift+M",
+            needs=lambda: desk.records and not desk.visit,
+        ),
         Command("File or move this image…", lambda: records.file_image(desk), "Ctrl+M", needs=lambda: desk.document),
         Command(
             "Delete this image",

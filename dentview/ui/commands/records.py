@@ -1,6 +1,5 @@
 """Patients and filing: adding, moving, deleting and bringing back."""
 
-from dataclasses import replace
 from datetime import date
 
 from PySide6.QtCore import QDate
@@ -11,7 +10,8 @@ from dentview.domain.patients import Identity
 from dentview.services.importing import Question, file_under, match_patient, own_patient
 from dentview.ui import dialogs
 from dentview.ui.desk import Desk
-from dentview.ui.widgets import KEY, choice, item, refill, table
+from dentview.ui.intake import Intake
+from dentview.ui.widgets import KEY, button, choice, item, refill, table
 from dentview.workspace.patients import Patient
 
 
@@ -32,17 +32,15 @@ def open_or_add(desk: Desk, identity: Identity) -> None:
     patients = desk.workspace.patients
     with desk.reporting():
         patient, sure = match_patient(desk.workspace, identity)
-        # A record without this ID could not be found by it next time.
-        if patient and (not sure or (identity.patient_id and not patient.identity.patient_id)):
+        if patient and not sure:
             text = f"Asked for: {identity.caption}\nIn the workspace: {patient.identity.caption}"
             answer = dialogs.ask_form("Is this the same person?", {}, text, ("Same person", "Another person"))
             if answer is None:
                 return
-            if answer == "Another person":
-                patient = None
-            elif not patient.identity.patient_id:
-                patients.correct(patient.id, replace(patient.identity, patient_id=identity.patient_id))
-        desk.open_patient(patients.get(patient.id) if patient else patients.add(identity))
+            patient = patient if answer == "Same person" else None
+        if patient and not desk.workspace.database.refusal:
+            patient = patients.complete(patient, identity)
+        desk.open_patient(patient or patients.add(identity))
         desk.filed.emit()
 
 
@@ -68,45 +66,71 @@ def settle(desk: Desk, question: Question) -> None:
             patient = candidate if answer == "Same person" else own_patient(desk.workspace, question)
             filed = [file_under(desk.workspace, record, patient) for record in question.records]
             desk.reload()
-            desk.reveal(filed[0])
+            desk.open_stored(filed[0])
 
 
-def file_image(desk: Desk) -> None:
-    """Moves the image on screen, or takes a loose one in."""
-    document, patients = desk.document, desk.workspace.patients
-    if document is None:
-        return
+def _ask_visit(desk: Desk, title: str, day: date) -> tuple[Patient, date] | None:
     search, found = QLineEdit(placeholderText="Name, ID or birth date"), table("Patients", ["Patient"], headed=False)
-    day = document.record.taken_on or (desk.visit.day if desk.visit else date.today())
-    when = QDateEdit(QDate(day.year, day.month, day.day))
+    patients, when = desk.workspace.patients, QDateEdit(QDate(day.year, day.month, day.day))
     when.setDisplayFormat("yyyy-MM-dd")
     when.setCalendarPopup(True)
 
     def narrow() -> None:
         rows = [item([patient.identity.caption], patient.id) for patient in patients.search(search.text())]
-        refill(found, rows, rows[0].data(0, KEY) if len(rows) == 1 else None)
+        refill(found, rows, rows[0].data(0, KEY) if len(rows) == 1 and search.text() else None)
+
+    def add() -> None:
+        with desk.reporting():
+            if identity := dialogs.ask_identity("New patient"):
+                match, sure = match_patient(desk.workspace, identity)
+                patient = match if match and sure else patients.add(identity)
+                refill(found, [item([patient.identity.caption], patient.id)], patient.id)
 
     def chosen() -> Patient:
         if not found.selectedItems():
-            raise DentviewError("Choose a patient. Add a new one first if they are not listed.")
+            raise DentviewError("Choose a patient, or add a new one.")
         return patients.get(found.selectedItems()[0].data(0, KEY))
 
     search.textChanged.connect(narrow)
     narrow()
-    named = desk.pyramid.image.header.identity if desk.pyramid else Identity()
-    if not dialogs.ask_form("File under a patient", {"Search": search, "Patient": found, "Visit": when}, check=chosen):
+    fields = {"Search": search, "Patient": found, "": button("New patient…", add), "Visit": when}
+    if not dialogs.ask_form(title, fields, check=chosen):
+        return None
+    return chosen(), date(when.date().year(), when.date().month(), when.date().day())
+
+
+def _named(desk: Desk) -> Identity:
+    return desk.pyramid.image.header.identity if desk.pyramid else Identity()
+
+
+def file_image(desk: Desk) -> None:
+    """Moves the image on screen, or takes a loose one in."""
+    document, named = desk.document, _named(desk)
+    usual_day = (document and document.record.taken_on) or (desk.visit.day if desk.visit else date.today())
+    if document is None or not (answer := _ask_visit(desk, "File this image", usual_day)):
         return
-    patient, day = chosen(), date(when.date().year(), when.date().month(), when.date().day())
+    patient, day = answer
     text = f"The image names: {named.caption}\nYou chose: {patient.identity.caption}"
     if named.conflicts_with(patient.identity) and not dialogs.confirm("The names differ", text, "File it there"):
         return
     with desk.reporting():
         desk.session.keep(document)
-        desk.workspace.images.set_deleted(document.subject, False)
         record = file_under(desk.workspace, document.record, patient, day)
         desk.said.emit(f"Filed under {desk.caption_of(patient.identity)}")
-        desk.open_visit(patients.visit(record.visit or 0), record.key) if not desk.shows_unfiled else desk.reload()
-        desk.filed.emit()
+        if desk.shows_unfiled:
+            desk.reload()
+        else:
+            desk.open_visit(desk.workspace.patients.visit(record.visit or 0), record.key)
+            desk.filed.emit()
+
+
+def file_all(desk: Desk, intake: Intake) -> None:
+    """Loose images that name their patient are sorted by that; for others the user is asked."""
+    paths = [record.path for record in desk.records]
+    if not desk.shows_unfiled and not _named(desk).is_blank:
+        intake.import_paths(paths)
+    elif answer := _ask_visit(desk, f"File all {len(paths)} images", date.today()):
+        intake.import_paths(paths, answer[0], day=answer[1])
 
 
 def delete_image(desk: Desk) -> None:

@@ -64,7 +64,7 @@ class ChartPage(Refreshing):
             widget.setEnabled(review is not None)
         self.form.show_facts(review.facts if review else ClinicalFacts())
         if review is None:
-            self.headline.setText("Open a patient's visit to chart it")
+            self.headline.setText("Open a patient's visit, or file the open images, for a chart")
             self.status.clear()
             return self.reasons.clear()
         for document in review.previous.unread if review.previous else ():

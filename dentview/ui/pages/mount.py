@@ -127,7 +127,9 @@ class MountPage(Refreshing):
             tile.hold(hung.get(tile.slot.key))
         unhung = f" {len(documents) - len(hung)} not hung." * (len(documents) > len(hung))
         advice = f"The patient's right is on your left. Drag an image to its place; click it to open it.{unhung}"
-        self._advice.setText(advice if self._desk.visit else "Open a patient's visit to mount its images.")
+        self._advice.setText(
+            advice if self._desk.visit else "Open a patient's visit, or file the open images, for a mount."
+        )
         self.confirm.setVisible(any(tile.is_proposed for tile in self.tiles))
 
     def _confirm(self) -> None:

@@ -42,7 +42,9 @@ class Tool:
     def click(self, pointer: Pointer) -> None:
         """A press that the tool did not take, released where it began."""
 
-    def finish(self) -> None: ...
+    def finish(self) -> bool:
+        """Whether the tool has a use for Enter and double clicks."""
+        return False
 
     def cancel(self) -> None: ...
 

@@ -48,10 +48,11 @@ class VertexTool(Tool):
         if closes or len(self._vertices) >= self.most:
             self.finish()
 
-    def finish(self) -> None:
+    def finish(self) -> bool:
         if len(self._vertices) >= self.least:
             vertices, self._vertices = self._vertices, []
             self.complete(self.geometry(vertices))
+        return True
 
     def cancel(self) -> None:
         self._vertices = []
