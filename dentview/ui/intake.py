@@ -108,7 +108,9 @@ class Intake(QObject):
         job = Job(lambda: _attempts(find_images(paths), loader), arrived, self.report)
         self._opening = self.run("Opening", job, self._opener)
 
-    def import_paths(self, paths: Sequence[Path], target: Patient | None = None, follow: bool = True, day: date | None = None) -> None:
+    def import_paths(
+        self, paths: Sequence[Path], target: Patient | None = None, follow: bool = True, day: date | None = None
+    ) -> None:
         self._import("Importing", lambda _: find_images(paths), target, follow, day)
 
     def open_demo(self) -> None:
@@ -125,8 +127,11 @@ class Intake(QObject):
         self,
         caption: str,
         files: Callable[[Path], Iterable[FoundFile]],
-        target: Patient | None = None, follow: bool = True, day: date | None = None) -> None:
-        desk, batches shown_at = self._desk, list[Import](), 0.0
+        target: Patient | None = None,
+        follow: bool = True,
+        day: date | None = None,
+    ) -> None:
+        desk, batches, shown_at = self._desk, list[Import](), 0.0
 
         def steps() -> Steps:
             if refusal := desk.workspace.database.refusal:
