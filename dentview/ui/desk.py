@@ -57,6 +57,7 @@ class Desk(QObject):
     def __init__(self, parent: QObject, session: Session, models: Path, ask_user: Callable[[], object]) -> None:
         super().__init__(parent)
         self.session, self.workspace, self._ask_user = session, session.workspace, ask_user
+        self.models = models
         self.pixels, self.analyser = PixelCache(self), Analyser(self, models)
         self.analyser.finished.connect(self._take_reading)
         self.enhancer = Enhancer(self, self.analyser.worker, models)
@@ -151,12 +152,17 @@ class Desk(QObject):
         """Brings an image on screen from wherever it is filed."""
         if any(other.key == record.key for other in self.records):
             self.show(record)
-        elif (stored := self.workspace.images.get(record.key)) and stored.visit:
+        else:
+            self.open_stored(record)
+        self.select(mark_id)
+        self.picture_wanted.emit()
+
+    def open_stored(self, record: ImageRecord) -> None:
+        """Opens the list in which the workspace has this image."""
+        if (stored := self.workspace.images.get(record.key)) and stored.visit:
             self.open_visit(self.workspace.patients.visit(stored.visit), record.key)
         else:
             self.open_list(None, None, True, record.key)
-        self.select(mark_id)
-        self.picture_wanted.emit()
 
     def show(self, record: ImageRecord | None) -> None:
         document = self.session.document(record) if record else None
