@@ -63,7 +63,7 @@ def test_send_find_and_get(dentview, tmp_path, tmp_path_factory):
         for station in (dentview, second):
             assert station("pacs", "setup", server.host, server.port, server.title)[0] == 0
         assert second("pacs", "find") == (0, "", "No study matches.\n")
-        assert dentview("pacs", "send", "--patient-id", ANNA.patient_id) == (0, "1 object stored in ORTHANC\n", "")
+        assert dentview("pacs", "send", "--patient-id", ANNA.patient_id)[:2] == (0, "1 object stored in ORTHANC\n")
         (study,) = json.loads(second("pacs", "find", "--name", "Mül", "--json")[1])
         assert (study["identity"]["last"], study["day"]) == ("Müller", "2025-05-20")
         assert second("pacs", "find", "--since", "2025-01-01")[1].split("\t")[0] == study["uid"]

@@ -188,6 +188,14 @@ def test_an_undone_edit_travels_and_an_old_version_does_not_return(workspace, ot
     assert only_document(other).marks == document.marks
 
 
+def test_an_erased_image_gets_its_reading_again(workspace, other, document, tmp_path):
+    pass_on(workspace, other, tmp_path)
+    other.images.set_deleted(only_document(other).subject, True)
+    other.purge()
+    pass_on(workspace, other, tmp_path)
+    assert only_document(other).marks == document.marks
+
+
 def test_a_tooth_that_both_chairs_found_stays_one_tooth(workspace, other, document, tmp_path):
     record = filed(other, document.record.path)
     other.images.add_reading(record.key, model_reading("b"))

@@ -23,6 +23,7 @@ _config.LOG_REQUEST_IDENTIFIERS = _config.LOG_RESPONSE_IDENTIFIERS = False
 logging.getLogger("pynetdicom").propagate = False
 
 TICK_S = 0.1
+_GOODBYE_S = 1  # a peer that has gone never confirms the release
 Result = TypeVar("Result")
 Waiting = Generator[None, None, Result]  # yields every tick; closing it ends the connection
 
@@ -62,7 +63,9 @@ class Connection:
                 try:
                     outcome.append(talk(association))
                 finally:
-                    association.release()
+                    association.acse_timeout = _GOODBYE_S
+                    if not self._ended:
+                        association.release()
             except Exception as error:  # raised again on the caller's thread
                 outcome.append(error)
 

@@ -45,6 +45,7 @@ def dicom_objects(
     """Each image with its results, and then the report of each visit whose images are all among them."""
     session, notation = Session(workspace), Notation(workspace.setting("notation", Notation.FDI))
     by_visit: dict[Visit, list[objects.Subject]] = defaultdict(list)
+    unread = 0
     for done, record in enumerate(records):
         yield Progress(doing, done, len(records))
         document = session.document(record)
@@ -52,6 +53,7 @@ def dicom_objects(
         try:
             image = _image_object(workspace, document, visit)
             yield [image]
+            unread += not document.marks
             if with_results and document.marks:
                 subject, results = yield from _results(workspace, document, image, done + 1, notation)
                 yield results
@@ -61,6 +63,8 @@ def dicom_objects(
             yield about(record, error)
         except (ValueError, TypeError, AttributeError):  # the libraries' messages quote the header
             yield about(record, "its header breaks DICOM's rules, so its results cannot be written.")
+    if unread and with_results:
+        yield Remark(f"No results, and no report of the visit, went with {counted(unread, 'image')} without marks.")
     for visit, subjects in by_visit.items():
         if len(subjects) == len(workspace.images.of_visit(visit.id)):
             yield Progress("Writing the report")

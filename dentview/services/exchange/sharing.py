@@ -31,7 +31,10 @@ class Merged:
 
 def recall(workspace: Workspace, key: str) -> dict[str, Any]:
     """What is remembered of an image's exchanges: hashes and technical facts, no names."""
-    return dict(workspace.setting(f"shared:{key}", {}))
+    known = workspace.setting(f"shared:{key}", {})
+    added = [at for (at,) in workspace.database.rows("SELECT added_at FROM images WHERE key = ?", key)]
+    # An image that was erased and has come back starts afresh.
+    return dict(known) if known.get("added") == added else {"added": added}
 
 
 def remember(workspace: Workspace, key: str, **facts: Any) -> None:
