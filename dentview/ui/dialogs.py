@@ -20,6 +20,14 @@ from dentview.services.launching import parse_birth_date
 from dentview.ui.widgets import choice, column, label, without_mnemonics
 
 
+def owner() -> QWidget | None:
+    """A parent for a dialog. A closed one stays active for a moment, and its child would be destroyed with it."""
+    widget = QApplication.activeModalWidget() or QApplication.activeWindow()
+    while widget and not widget.isVisible():
+        widget = widget.parentWidget()
+    return widget
+
+
 def ask_form(
     title: str,
     fields: Mapping[str, QWidget],
@@ -29,7 +37,7 @@ def ask_form(
     refusal: str | None = "Cancel",
 ) -> str | None:
     """The answer that was clicked, or None. An error from `check` keeps the dialog open."""
-    dialog = QDialog(QApplication.activeModalWidget() or QApplication.activeWindow())
+    dialog = QDialog(owner())
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(400)
     form, problem, buttons = QFormLayout(), label(kind="warning"), QDialogButtonBox()
@@ -56,6 +64,7 @@ def ask_form(
         if not fields:  # Enter alone must not confirm something weighty
             refuse.setDefault(True)
     dialog.setLayout(column(*([label(text)] if text else []), form, problem, buttons, margin=14))
+    dialog.resize(dialog.sizeHint().boundedTo(dialog.screen().availableSize()))
     dialog.exec()
     dialog.deleteLater()
     return clicked[0] if clicked else None
@@ -108,17 +117,17 @@ def ask_identity(title: str, identity: Identity = Identity()) -> Identity | None
 
 
 def pick_files(title: str, kinds: str = "") -> list[Path]:
-    return [Path(name) for name in QFileDialog.getOpenFileNames(QApplication.activeWindow(), title, "", kinds)[0]]
+    return [Path(name) for name in QFileDialog.getOpenFileNames(owner(), title, "", kinds)[0]]
 
 
 def pick_folder(title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(QApplication.activeWindow(), title)
+    name = QFileDialog.getExistingDirectory(owner(), title)
     return Path(name) if name else None
 
 
 def pick_target(title: str, suggestion: str) -> Path | None:
     suffix = Path(suggestion).suffix
-    dialog = QFileDialog(QApplication.activeWindow(), title, suggestion, f"*{suffix}")
+    dialog = QFileDialog(owner(), title, suggestion, f"*{suffix}")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
     names = dialog.selectedFiles() if dialog.exec() else []

@@ -20,7 +20,9 @@ QTabBar::tab:focus {{ background: {RAISED}; }}
 QTreeView, QListView, QTextBrowser, QScrollArea {{ border: 0; }}
 QTreeView::item {{ padding: 2px 0; }}
 QHeaderView::section {{ background: {SURFACE}; color: {MUTED}; border: 0; padding: 3px; }}
-QCheckBox::indicator:unchecked {{ width: 12px; height: 12px; border: 1px solid {MUTED}; border-radius: 2px; }}
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
+    width: 12px; height: 12px; border: 1px solid {MUTED}; border-radius: 2px;
+}}
 QStatusBar::item {{ border: 0; }}
 QLabel[kind="muted"] {{ color: {MUTED}; }}
 QLabel[kind="warning"] {{ color: {WARNING}; }}

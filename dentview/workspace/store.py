@@ -81,6 +81,7 @@ class Workspace:
             for subject in (*keys, *(f"visit:{visit}" for (visit,) in self.database.rows(gone))):
                 for table in ("entries", "history"):
                     self.database.write(f"DELETE FROM {table} WHERE subject = ?", subject)
+                self.database.write("DELETE FROM settings WHERE key = ?", f"shared:{subject}")
             for table in ("images", "patients"):
                 self.database.write(f"DELETE FROM {table} WHERE deleted_at IS NOT NULL")
         with storage_errors():

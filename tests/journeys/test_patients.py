@@ -3,8 +3,9 @@ import sys
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from dentview.domain.patients import Identity
 from dentview.services.launching import Request
@@ -170,3 +171,15 @@ def test_dropped_pictures_without_names_are_filed_under_the_chosen_patient(app, 
     with app.answering("OK", {"Search": "anna"}):
         click(app.window, "File these under a patient…")
     assert (app.desk.patient.identity, len(app.desk.review().documents)) == (ANNA, 2)
+
+
+def test_erasing_for_good_asks_twice(anna):
+    path = anna.desk.document.record.path
+    anna.menu("Delete this image")
+    answers = ["Erase all for good…", "Erase"]
+    timer = QTimer(interval=20)
+    timer.timeout.connect(lambda: (dialog := QApplication.activeModalWidget()) and click(dialog, answers.pop(0)))
+    timer.start()
+    anna.menu("Deleted items…")
+    timer.stop()
+    assert (answers, path.exists()) == ([], False)

@@ -18,7 +18,7 @@ from dentview.domain.orientation import Orientation
 from dentview.exchange.dicom.codes import origin_code
 from dentview.exchange.dicom.objects import EQUIPMENT, UTF_8, Subject, decoding_plugin, set_elements, short_text
 from dentview.exchange.dicom.wrapping import window_elements
-from dentview.imaging.dicom.greys import _is_inverted
+from dentview.imaging.dicom.greys import is_inverted
 from dentview.imaging.dicom.header import numbers
 from dentview.imaging.image import as_unsigned, automatic_window
 from dentview.imaging.painting import Shape
@@ -112,7 +112,7 @@ def _set_greys(state: Dataset, image: Dataset) -> None:
         low, high = sorted((end * gain + offset) * slope + intercept for end in automatic_window(stored))
         set_elements(voi, window_elements((low, high)))
     state.SoftcopyVOILUTSequence = [voi]
-    state.PresentationLUTShape = "INVERSE" if _is_inverted(image) else "IDENTITY"
+    state.PresentationLUTShape = "INVERSE" if is_inverted(image) else "IDENTITY"
 
 
 def _set_geometry(state: Dataset, findings: Findings, orientation: Orientation) -> None:

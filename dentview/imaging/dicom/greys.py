@@ -22,7 +22,7 @@ def grey_pipeline(stored: NDArray[Any], dataset: Dataset) -> tuple[NDArray[Any],
     centres, widths = numbers(dataset, "WindowCenter"), numbers(dataset, "WindowWidth")
     has_window = bool(centres and widths and widths[0] > 0)
     function = dataset.get("VOILUTFunction")
-    invert = _is_inverted(dataset)
+    invert = is_inverted(dataset)
 
     window: Window
     if dataset.get("VOILUTSequence"):
@@ -49,7 +49,7 @@ def grey_pipeline(stored: NDArray[Any], dataset: Dataset) -> tuple[NDArray[Any],
     return top - pixels, (top - window[1], top - window[0])
 
 
-def _is_inverted(dataset: Dataset) -> bool:
+def is_inverted(dataset: Dataset) -> bool:
     if dataset.PhotometricInterpretation == "MONOCHROME1" or dataset.get("PresentationLUTShape") == "INVERSE":
         return True
     # In a raw exposure whose values rise with the dose, teeth would be dark.

@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QApplication
-
 from dentview.services import coaching
 from dentview.services.coaching import Exercise
 from dentview.services.session import Session
@@ -104,7 +102,7 @@ def print_report(desk: Desk, intake: Intake, for_patient: bool) -> None:
 
     visit, notation, printer = desk.visit, desk.look.notation, QPrinter(QPrinter.PrinterMode.HighResolution)
     printer.setPageMargins(A4.margins(), A4.units())
-    if visit and QPrintDialog(printer, QApplication.activeWindow()).exec():
+    if visit and QPrintDialog(printer, dialogs.owner()).exec():
 
         def send(workspace: Workspace) -> None:
             visit_report(VisitReview(Session(workspace), visit), for_patient, notation).print_on(printer)

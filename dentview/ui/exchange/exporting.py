@@ -13,7 +13,6 @@ from dentview.ui import dialogs
 from dentview.ui.desk import Desk
 from dentview.ui.exchange.running import Exchange
 from dentview.ui.exchange.scopes import scope_choice
-from dentview.ui.exchange.sequence import clear_last_dialog
 from dentview.ui.exchange.text_check import check_for_text
 from dentview.ui.intake import Intake
 from dentview.ui.widgets import Choice, choice, label
@@ -93,6 +92,5 @@ def _ask_images(desk: Desk, title: str, text: str, fields: dict[str, QWidget], a
 
 
 def _ask_target(name: str) -> Path | None:
-    clear_last_dialog()
     parent = dialogs.pick_folder("Choose where to put the export's folder")
     return parent and unused_name(parent, name)

@@ -14,7 +14,6 @@ from dentview.ui.desk import Desk
 from dentview.ui.exchange.asking import Enquiry
 from dentview.ui.exchange.running import Exchange
 from dentview.ui.exchange.scopes import scope_choice
-from dentview.ui.exchange.sequence import clear_last_dialog
 from dentview.ui.intake import Intake
 from dentview.ui.widgets import button, named, row
 
@@ -90,7 +89,6 @@ def edit_server(desk: Desk, intake: Intake | None = None) -> Server | None:
 def server_for(desk: Desk) -> Server | None:
     """Asks for the settings if there are none."""
     server = saved_server(desk.workspace) or edit_server(desk)
-    clear_last_dialog()
     return server
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from datetime import date, timedelta
 
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QDialog, QDialogButtonBox, QLineEdit, QPushButton
+from PySide6.QtWidgets import QAbstractItemView, QDialog, QDialogButtonBox, QLineEdit, QPushButton
 
 from dentview.exchange.pacs.searching import Query, Study
 from dentview.exchange.pacs.server import Server
 from dentview.services.exchange import pacs
 from dentview.services.exchange.events import Events
 from dentview.ui.desk import Desk
+from dentview.ui.dialogs import owner
 from dentview.ui.exchange.asking import Enquiry
 from dentview.ui.exchange.importing import receive
 from dentview.ui.exchange.pacs_commands import server_for
@@ -21,7 +22,7 @@ _DAYS_BACK = {"Any date": None, "Today": 0, "Last 7 days": 7, "Last 30 days": 30
 
 class PacsSearch(QDialog):
     def __init__(self, desk: Desk, server: Server) -> None:
-        super().__init__(QApplication.activeWindow())
+        super().__init__(owner())
         self.setWindowTitle("Search the PACS")
         self._desk, self._server, self._found = desk, server, list[Study]()
         known = desk.patient.identity.patient_id if desk.patient and not desk.look.names_hidden else ""

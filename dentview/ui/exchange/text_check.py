@@ -11,7 +11,6 @@ from dentview.imaging.painting import to_qimage
 from dentview.services.exchange.events import counted
 from dentview.services.loading import load_pixels
 from dentview.ui import dialogs, theme
-from dentview.ui.exchange.sequence import clear_last_dialog
 from dentview.ui.widgets import column, label, named, row
 from dentview.ui.workers import Job, Worker, once
 from dentview.workspace.images import ImageRecord
@@ -107,7 +106,6 @@ def _fitted(picture: QImage, size: QSize) -> QImage:
 
 def check_for_text(records: Sequence[ImageRecord]) -> list[ImageRecord]:
     """Those that stay ticked; none if the user cancels."""
-    clear_last_dialog()
     check = TextCheck(records)
     try:
         answer = dialogs.ask_form(
