@@ -8,7 +8,7 @@ from dentview.cli.options import positive
 from dentview.domain.errors import DentviewError
 
 # Steps and batch size.
-_SHIPPED_BUDGETS = {"radiograph": (10000, 8), "faithful": (12000, 16), "srcnn": (3000, 16), "srgan": (1500, 16)}
+_SHIPPED_BUDGETS = {"radiograph": (10000, 8), "faithful": (8000, 16), "srcnn": (1500, 16), "srgan": (800, 16)}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from dentview.domain.readings import ImageFacts, ModelReading
 from dentview.imaging.masks import fill, trace
 from dentview.networks.layout import INPUT_SIZE, enlarge
 
-DEFAULT_THRESHOLD = 0.55
+DEFAULT_THRESHOLD = 0.7  # the lowest with the best F1 in a sweep on left-out training images
 _LEAST_PIXELS = 12  # at the network's input size
 
 

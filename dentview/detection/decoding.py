@@ -15,7 +15,7 @@ from dentview.imaging.masks import trace
 from dentview.networks import layout
 from dentview.networks.layout import INPUT_SIZE, STRIDE, Output, enlarge
 
-AREA_THRESHOLDS = {Label.PULP: 0.4, Label.ENAMEL: 0.45, Label.ROOT_FILLING: 0.45}
+STRUCTURE_THRESHOLD = 0.45
 LEAST_FAULT_SCORE = 0.2
 STRETCH_LIMIT = 0.14  # of the logarithm; a quarter more is 0.22
 LEAST_CONE_CUT_SHARE = 0.004
@@ -52,7 +52,7 @@ def decode(output: Output) -> list[Mark]:
 
 def _structure_masks(output: Output) -> dict[Label, NDArray[Any]]:
     chances = {label: enlarge(output.area(label)) for label in STRUCTURES}
-    masks = {label: chance > AREA_THRESHOLDS.get(label, 0.5) for label, chance in chances.items()}
+    masks = {label: chance > STRUCTURE_THRESHOLD for label, chance in chances.items()}
     # Doubt about a restoration's material must not make it vanish.
     metal, tooth_coloured = (chances[label] for label in RESTORATIONS)
     restored = metal + tooth_coloured > 0.5

@@ -13,9 +13,9 @@ from dentview.domain.marks import Contact, Label, Side
 from dentview.networks import layout
 from dentview.networks.layout import MAP_SIZE, Output
 
-LEAST_HEAT = {Label.CEJ: 0.06, Label.CREST: 0.05, Label.APEX: 0.12}
+LEAST_HEAT = {Label.CEJ: 0.06, Label.CREST: 0.05, Label.APEX: 0.08}
 APEX_EDGE_CELLS = 1.0
-OVERLAP_THRESHOLD = 0.3
+LEAST_OVERLAP_CELLS = 1.2
 _INWARD_CELLS = 2
 _REACH = 5
 _CENTRES = np.arange(MAP_SIZE) + 0.5
@@ -72,5 +72,6 @@ def contact_at(output: Output, place: Vector) -> Contact:
     chances = dict(zip(layout.CONTACTS, layout.softmax(logits), strict=True))
     if chances[Contact.FREE] > 0.5:
         return Contact.FREE
-    overlapping = chances[Contact.OVERLAP] / (1 - chances[Contact.FREE]) > OVERLAP_THRESHOLD
-    return Contact.OVERLAP if overlapping else Contact.OPEN
+    # The area that two teeth share tells an overlap better than the class at the CEJ does.
+    beside = output.maps("overlap")[0, max(0, row - 12) : row + 13, max(0, column - 4) : column + 5]
+    return Contact.OVERLAP if layout.sigmoid(beside).sum() > LEAST_OVERLAP_CELLS else Contact.OPEN

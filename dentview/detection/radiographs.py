@@ -10,11 +10,13 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from dentview.clinical.numbering import number_teeth
 from dentview.detection.decoding import decode
 from dentview.detection.screening import other, ruled_out
-from dentview.domain.marks import Attributes, Label, Mark, Source, View, having
+from dentview.domain.anatomy import teeth_in
+from dentview.domain.marks import Attributes, Label, Mark, Position, Source, View, having, view_of
 from dentview.domain.orientation import Orientation
-from dentview.domain.readings import ModelReading
+from dentview.domain.readings import ImageFacts, ModelReading
 from dentview.imaging.display import windowed
 from dentview.imaging.image import Image
 from dentview.networks import layout
@@ -59,7 +61,8 @@ class RadiographDetector:
         back = Orientation(-turns % 4)
         placed = (_placed(mark, back, image) for mark in [Mark(Label.VIEW, attributes=tag), *marks])
         caries = back.apply(np.rint(255 * output.probability("caries")).astype(np.uint8))
-        return ModelReading(self.source, tuple(replace(mark, source=self.source) for mark in placed), caries)
+        marks = _with_consistent_positions([replace(mark, source=self.source) for mark in placed], image)
+        return ModelReading(self.source, tuple(marks), caries)
 
     def _nothing(self, view: Attributes) -> ModelReading:
         return ModelReading(self.source, (Mark(Label.VIEW, attributes=view, source=self.source),))
@@ -84,3 +87,15 @@ def _placed(mark: Mark, back: Orientation, image: Image) -> Mark:
     size = np.array([image.width, image.height])
     matrix, offset = back.matrix.T * size / INPUT_SIZE, back.offset(1, 1) * size
     return mark.with_geometry(shapely.transform(mark.geometry, lambda points: points @ matrix + offset))
+
+
+def _with_consistent_positions(marks: list[Mark], image: Image) -> list[Mark]:
+    """The network judges each tooth alone. Its neighbours' order corrects some guesses."""
+    facts = ImageFacts(image.width, image.height, image.scale)
+    numbers = number_teeth(teeth_in(marks, image.scale), view_of(marks), facts).numbers
+
+    def corrected(mark: Mark) -> Mark:
+        permanent = mark.id in numbers and mark.attributes.position and mark.attributes.position.number
+        return mark.with_attributes(position=Position(str(numbers[mark.id].fdi % 10))) if permanent else mark
+
+    return [corrected(mark) for mark in marks]

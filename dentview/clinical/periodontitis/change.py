@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dentview.clinical.periodontitis.chart import SURFACES, Chart, ChartTooth
 
-# One measurement's usual error, and the limit that 19 in 20 stay within.
+# One measurement's usual error, and the limit that nine in ten stay within.
 USUAL_ERROR_MM, USUAL_ERROR_POINTS = 0.35, 3.0
 ERROR_LIMIT_MM, ERROR_LIMIT_POINTS = 1.0, 8.0
 CHANGE_LIMIT_MM, CHANGE_LIMIT_POINTS = (round(limit * 2**0.5, 1) for limit in (ERROR_LIMIT_MM, ERROR_LIMIT_POINTS))
