@@ -12,7 +12,9 @@ from dentview.domain.readings import ImageFacts, ModelReading
 from dentview.imaging.masks import fill, trace
 from dentview.networks.layout import INPUT_SIZE, enlarge
 
-DEFAULT_THRESHOLD = 0.7  # the lowest with the best F1 in a sweep on left-out training images
+DEFAULT_THRESHOLD = 0.65  # the lowest with the best F1 in a sweep on left-out training images
+# The map fades towards a lesion's edge: outlines drawn at the threshold itself held half of the labelled area.
+OUTLINE_SHARE = 0.25
 _LEAST_PIXELS = 12  # at the network's input size
 
 
@@ -23,7 +25,7 @@ def caries_marks(reading: ModelReading, anatomy: Sequence[Mark], facts: ImageFac
     chance = enlarge(reading.caries_map)
     to_map = INPUT_SIZE / np.array([facts.width, facts.height])
     teeth, marks = teeth_in(anatomy), []
-    for blob in trace(chance >= 255 * threshold, facts.width, facts.height, _LEAST_PIXELS):
+    for blob in trace(chance >= 255 * threshold * OUTLINE_SHARE, facts.width, facts.height, _LEAST_PIXELS):
         for tooth in sorted(teeth, key=lambda tooth: -blob.intersection(tooth.mark.geometry).area):
             part = max(polygons(blob.intersection(tooth.mark.geometry)), key=lambda part: part.area, default=None)
             if part is None or part.area * to_map.prod() < _LEAST_PIXELS or part.area < 0.2 * blob.area:
@@ -31,6 +33,8 @@ def caries_marks(reading: ModelReading, anatomy: Sequence[Mark], facts: ImageFac
             if part.difference(tooth.area(Label.PULP, Label.ROOT_FILLING, *RESTORATIONS)).area < 0.05 * part.area:
                 continue
             inside = fill([ring * to_map for ring in rings(part)], INPUT_SIZE, INPUT_SIZE)
+            if np.count_nonzero(chance[inside > 0] >= 255 * threshold) < _LEAST_PIXELS:
+                continue
             _, peak, _, (x, y) = cv2.minMaxLoc(chance, inside)
             # Named after its peak, a lesion keeps its identity while the threshold moves.
             name = f"caries-{x}-{y}-{tooth.mark.id[:8]}"

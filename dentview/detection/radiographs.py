@@ -25,7 +25,7 @@ from dentview.networks.layout import INPUT_SIZE, Output
 from dentview.networks.runner import RadiographRunner
 
 MOST_TEETH = 18  # a bitewing of a mixed dentition stays under this
-UPSIDE_DOWN_LOGIT = 1.0
+UPSIDE_DOWN_LOGIT = 3.0  # high, because few images come upside down
 
 
 class RadiographDetector:
