@@ -79,12 +79,15 @@ def viewing(window):
         "Zoom": lambda: canvas.zoom_by(1.05 ** next(signs)),
         "Window": lambda: desk.restyle(tone=replace(desk.look.tone, black=desk.look.tone.black + 0.002)),
     }
+    paints = []
+    canvas.painted.connect(lambda: paints.append(1))
     for name, gesture in gestures.items():
         report(
             f"{name}, a bitewing with all overlays",
             f"{1000 / milliseconds(shown(gesture), runs=60):.0f} frames/s",
             "60",
         )
+    assert len(paints) >= 180
     desk.restyle(loupe=True)
     sweep, frames = itertools.count(100, 4), []
 

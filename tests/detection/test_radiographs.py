@@ -23,7 +23,7 @@ def read(detector, image):
 
 
 def percents(findings):
-    return [bone.sites[side].percent for bone in findings.bone if bone.percent is not None for side in Side]
+    return [bone.sites[side].percent for bone in findings.bone for side in Side if bone.sites[side].percent is not None]
 
 
 @pytest.mark.parametrize("slot", ["lower_left_molars", "upper_right_canine", "left_molar_bitewing"])
