@@ -18,7 +18,7 @@ QTabBar::tab {{ padding: 6px 9px; color: {MUTED}; border-bottom: 2px solid trans
 QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ACCENT}; }}
 QTabBar::tab:focus {{ background: {RAISED}; }}
 QTreeView, QListView, QTextBrowser, QScrollArea {{ border: 0; }}
-QTreeView::item {{ padding: 2px 0; }}
+QTreeView::item {{ padding: 2px 5px 2px 0; }}
 QHeaderView::section {{ background: {SURFACE}; color: {MUTED}; border: 0; padding: 3px; }}
 QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
     width: 12px; height: 12px; border: 1px solid {MUTED}; border-radius: 2px;

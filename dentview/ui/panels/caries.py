@@ -8,7 +8,7 @@ from dentview.ui.desk import Desk
 from dentview.ui.widgets import Refreshing, button, choice, column, item, label, on_current, refill, row, slider, table
 
 UNPROVEN = (
-    "Unproven: early lesions and bitewings. The model learnt enamel lesions from drawn ones only, "
+    "Unproven: depths, and lesions on bitewings. The model does not find enamel lesions, "
     "so “nothing found” does not make a surface sound."
 )
 
