@@ -8,6 +8,7 @@ from dentview.imaging.display import windowed
 from dentview.imaging.image import Image, sparse_sample
 
 LEAST_SIDE_PIXELS = 128
+MOST_ELONGATION = 2.5  # the longest plate is twice as long as it is wide
 LONGEST_RECEPTOR_MM = 120  # an occlusal plate measures 76
 
 
@@ -28,7 +29,10 @@ def ruled_out(image: Image) -> Attributes | None:
         return Attributes(kind=View.PHOTO.value, text="it is a colour photograph")
     if shown.std() < 1:
         return other("it is blank")
-    longest = image.scale.mm(max(image.width, image.height * image.scale.pixel_aspect)) or 0
+    short, long = sorted((image.width, image.height * image.scale.pixel_aspect))
+    if long > MOST_ELONGATION * short:
+        return other("it is narrower than any intraoral receptor")
+    longest = image.scale.mm(long) or 0
     if longest > LONGEST_RECEPTOR_MM and image.scale.basis is not Basis.STATED:
         return other(f"it measures {longest:.0f} mm, more than any intraoral receptor")
     return None

@@ -75,13 +75,14 @@ def test_float32_agrees_with_the_default_precision(detector):
     assert percents(read(exact, phantom_image())) == pytest.approx(percents(read(detector, phantom_image())), abs=0.5)
 
 
-@pytest.mark.parametrize("kind", ["noise", "ramp", "colours", "tiny"])
+@pytest.mark.parametrize("kind", ["noise", "ramp", "colours", "tiny", "strip"])
 def test_other_pictures_get_no_findings_and_a_reason(detector, kind):
     random = np.random.default_rng(0)
     pixels = {
         "noise": random.integers(0, 255, (500, 400), np.uint8),
         "ramp": np.tile(np.arange(256, dtype=np.uint8), (300, 2)),
         "colours": cv2.resize(random.integers(0, 255, (6, 6, 3), np.uint8), (400, 300)),
+        "strip": cv2.resize(phantom_image().pixels, (1500, 300)),
         "tiny": phantom_image().pixels[::10, ::10].copy(),
     }[kind]
     found = read(detector, Image(pixels, (0, 255)))
