@@ -10,6 +10,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QThread, Signal
 
+# PySide can crash if a worker is the first to load one of its classes, and workers write PDFs.
+import dentview.exchange.documents  # noqa: F401
 from dentview.domain.errors import DentviewError
 
 

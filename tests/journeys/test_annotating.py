@@ -215,3 +215,12 @@ def test_everything_has_a_name_and_fits_a_small_screen(molars):
             assert widget.accessibleName(), widget
         elif isinstance(widget, QAbstractButton) and widget.isVisible():
             assert widget.text() or widget.accessibleName(), widget
+
+
+def test_dragging_the_histogram_sets_the_window(molars):
+    histogram = molars.panel("Display").histogram
+    middle = histogram.rect().center()
+    QTest.mousePress(histogram, Qt.MouseButton.LeftButton, pos=middle * 0.1)
+    QTest.mouseMove(histogram, middle)
+    QTest.mouseRelease(histogram, Qt.MouseButton.LeftButton, pos=middle)
+    assert (molars.canvas.tone.black, molars.canvas.tone.white) == pytest.approx((0.5, 1), abs=0.02)

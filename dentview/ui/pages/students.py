@@ -1,9 +1,8 @@
 """Each student's history and trend, and the instructor's queue."""
 
-import importlib
 from functools import partial
-from typing import Any
 
+import pyqtgraph
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from dentview.clinical.positioning.verdict import Verdict
@@ -17,7 +16,6 @@ from dentview.ui.commands import files
 from dentview.ui.desk import Desk
 from dentview.ui.intake import Intake
 from dentview.ui.widgets import Refreshing, button, choice, column, item, label, named, on_current, refill, row, table
-from dentview.ui.workers import Job, once
 
 _COLUMNS = ("Date", "Student", "View", "Own verdict", "Program", "Ruling")
 LISTED = 500
@@ -55,14 +53,10 @@ class StudentsPage(Refreshing):
         sheet.setStretch(0, 3)
         sheet.setStretch(1, 2)
         self.setLayout(sheet)
-        self.trend: Any = None
+        self._add_plot()
         desk.pixels.arrived.connect(self._show_selected)
-        # Importing pyqtgraph here would stall the window.
-        desk.pixels.worker.submit(
-            Job(once(lambda: importlib.import_module("pyqtgraph")), self._add_plot, intake.report)
-        )
 
-    def _add_plot(self, pyqtgraph: Any) -> None:
+    def _add_plot(self) -> None:
         plot = pyqtgraph.PlotWidget(background=theme.BACKDROP, enableMenu=False)
         plot.setAccessibleName("Trend")
         plot.setFixedHeight(130)
@@ -74,7 +68,6 @@ class StudentsPage(Refreshing):
         plot.addLine(y=100 * coaching.AUDIT_TARGET, pen=theme.LINE)
         self.trend = plot.plot(pen=theme.ACCENT, symbol="o", symbolSize=4)
         self._history.insertWidget(2, plot)
-        self.refresh_soon()
 
     def refresh(self) -> None:
         user, everyone = self._desk.session.user, coaching.exercises(self._desk.session)
@@ -103,9 +96,8 @@ class StudentsPage(Refreshing):
         for widget in (self.comment, *self.rulings.values()):
             widget.setVisible(not own_only)
             widget.setEnabled(self._selected is not None)
-        if self.trend is not None:
-            shares = [100 * share for share in coaching.trend(self._done)]
-            self.trend.setData(list(range(1, len(shares) + 1)), shares)
+        shares = [100 * share for share in coaching.trend(self._done)]
+        self.trend.setData(list(range(1, len(shares) + 1)), shares)
         self._show_selected()
 
     def _select(self, key: str) -> None:

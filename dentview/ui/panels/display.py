@@ -1,9 +1,8 @@
 """Window, filters, the histogram, and the overlays' legend."""
 
-import importlib
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import shapely
 from PySide6.QtCore import QPointF
@@ -15,11 +14,8 @@ from dentview.imaging.display import PRESETS, Tone
 from dentview.imaging.painting import Shape, paint_symbol
 from dentview.services.overlays import LAYERS, Layer
 from dentview.ui.desk import Desk
+from dentview.ui.panels.histogram import Histogram
 from dentview.ui.widgets import Refreshing, choice, column, label, slider
-from dentview.ui.workers import Job, once
-
-if TYPE_CHECKING:
-    from dentview.ui.panels.histogram import Histogram
 
 _FILTERS = {
     "Gamma": ("gamma", 30, 300),
@@ -52,10 +48,10 @@ class DisplayPanel(Refreshing):
             grid.addWidget(box, index % 8, index // 8)
         grid.setVerticalSpacing(2)
         legend = label("Dashed or hollow: proposed by the model. Solid: confirmed by a person.", "muted")
-        self._column = column(form, grid, legend, None, margin=8)
-        self.setLayout(self._column)
-        self.histogram: Histogram | None = None
-        self._histogram_requested = False
+        self.histogram = Histogram(
+            lambda black, white: desk.restyle(tone=replace(desk.look.tone, black=black, white=white))
+        )
+        self.setLayout(column(self.histogram, form, grid, legend, None, margin=8))
 
     def _adjust(self, field: str, percent: int) -> None:
         changes: dict[str, Any] = {field: percent / 100}
@@ -69,23 +65,7 @@ class DisplayPanel(Refreshing):
         self.opacity.setValue(round(100 * look.opacity))
         for name, box in self.layers.items():
             box.setChecked(name in look.layers)
-        if self.histogram:
-            self.histogram.follow(desk.pyramid, look.tone)
-        elif not self._histogram_requested:  # importing pyqtgraph here would stall the window
-            self._histogram_requested = True
-            work = once(lambda: importlib.import_module("pyqtgraph"))
-            desk.pixels.worker.submit(
-                Job(work, lambda _: self._add_histogram(), lambda error: desk.problem.emit(str(error)))
-            )
-
-    def _add_histogram(self) -> None:
-        from dentview.ui.panels.histogram import Histogram
-
-        self.histogram = Histogram(
-            lambda black, white: self._desk.restyle(tone=replace(self._desk.look.tone, black=black, white=white))
-        )
-        self._column.insertWidget(0, self.histogram)
-        self.refresh()
+        self.histogram.follow(desk.pyramid, look.tone)
 
 
 def use_preset(desk: Desk, tone: Tone) -> None:

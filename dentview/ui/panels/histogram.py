@@ -1,41 +1,61 @@
-"""The image's histogram, with the window as a band that can be dragged."""
+"""The image's histogram, with the window as a band whose edges can be dragged."""
 
 from collections.abc import Callable
 
 import numpy as np
-import pyqtgraph
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF
+from PySide6.QtWidgets import QWidget
 
 from dentview.imaging.display import Pyramid, Tone, histogram
 from dentview.ui import theme
 
+MARGIN = 8
+NARROWEST = 0.01
 
-class Histogram(pyqtgraph.PlotWidget):  # type: ignore[misc]
+
+class Histogram(QWidget):
     def __init__(self, windowed: Callable[[float, float], object]) -> None:
-        super().__init__(background=theme.BACKDROP, enableMenu=False)
+        super().__init__()
         self.setAccessibleName("Histogram")
         self.setFixedHeight(84)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        for axis in ("left", "bottom"):
-            self.hideAxis(axis)
-        self.setXRange(0, 1)
-        self._curve = self.plot(fillLevel=0, brush=theme.LINE, pen=theme.MUTED)
-        self.band = pyqtgraph.LinearRegionItem((0, 1), brush="#56b4e920", pen=theme.ACCENT)
-        self.addItem(self.band, ignoreBounds=True)
-        self._windowed, self._following = windowed, False
+        self.setCursor(Qt.CursorShape.SizeHorCursor)
+        self._windowed, self._tone, self._moves_white = windowed, Tone(), False
         self._pyramid: Pyramid | None = None
-        self.band.sigRegionChanged.connect(self._dragged)
-
-    def _dragged(self) -> None:
-        black, white = self.band.getRegion()
-        if not self._following and white - black > 0.01:
-            self._windowed(black, white)
+        self._heights = np.zeros(2)
 
     def follow(self, pyramid: Pyramid | None, tone: Tone) -> None:
         if pyramid is not self._pyramid:
             counts = np.sqrt(histogram(pyramid.image)) if pyramid else np.zeros(2)
-            self._curve.setData(np.linspace(0, 1, len(counts)), counts)
-            self._pyramid = pyramid
-        self._following = True
-        self.band.setRegion((tone.black, tone.white))
-        self._following = False
+            self._pyramid, self._heights = pyramid, counts / max(counts.max(), 1)
+        self._tone = tone
+        self.update()
+
+    def _x(self, share: float) -> float:
+        return MARGIN + share * (self.width() - 2 * MARGIN)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._moves_white = event.position().x() > self._x((self._tone.black + self._tone.white) / 2)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        share = min(max((event.position().x() - MARGIN) / (self.width() - 2 * MARGIN), 0), 1)
+        if self._moves_white:
+            self._windowed(self._tone.black, max(share, self._tone.black + NARROWEST))
+        else:
+            self._windowed(min(share, self._tone.white - NARROWEST), self._tone.white)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        bottom, last = self.height(), len(self._heights) - 1
+        tops = [QPointF(self._x(index / last), bottom * (1 - 0.92 * top)) for index, top in enumerate(self._heights)]
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.BACKDROP))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(theme.MUTED))
+            painter.setBrush(QColor(theme.LINE))
+            painter.drawPolygon(QPolygonF([QPointF(self._x(0), bottom), *tops, QPointF(self._x(1), bottom)]))
+            painter.setPen(QColor(theme.ACCENT))
+            painter.setBrush(QColor(86, 180, 233, 32))
+            painter.drawRect(
+                QRectF(QPointF(self._x(self._tone.black), -1), QPointF(self._x(self._tone.white), bottom + 1))
+            )
