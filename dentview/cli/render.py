@@ -3,10 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-import cv2
-
 from dentview.domain.errors import DentviewError
 from dentview.imaging.display import Pyramid, to_display
+from dentview.imaging.encoding import encode
 from dentview.imaging.files import FoundFile, read_image
 
 
@@ -33,5 +32,5 @@ def run(options: Namespace) -> int:
         shown = render_on_grid(Pyramid(image), marks)
     else:
         shown = to_display(image.pixels, image.window)
-    options.out.write_bytes(cv2.imencode(".png", shown[..., ::-1] if shown.ndim == 3 else shown)[1].tobytes())
+    options.out.write_bytes(encode(shown))
     return 0

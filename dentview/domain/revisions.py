@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from dentview.domain.geometry import overlap_ratio
 from dentview.domain.marks import LANDMARKS, RESTORATIONS, Label, Mark, Review, having
+from dentview.domain.matching import SAME_AREA_SHARE, lie_on_each_other, match
 
 SAME_TOOTH_OVERLAP = 0.5
-SAME_AREA_SHARE = 0.3
 
 
 def revise(proposed: Sequence[Mark], revisions: Sequence[Mark]) -> list[Mark]:
@@ -32,9 +32,7 @@ def _covers(revision: Mark, mark: Mark) -> bool:
     if not revision.source.is_model and mark.label is not Label.CARIES:  # drawn beside, or instead?
         return overlap_ratio(revision.geometry, mark.geometry) > SAME_AREA_SHARE
     return any(
-        shape.intersection(mark.geometry).area > SAME_AREA_SHARE * min(shape.area, mark.geometry.area)
-        for shape in (revision.geometry, revision.proposal)
-        if shape is not None
+        lie_on_each_other(shape, mark.geometry) for shape in (revision.geometry, revision.proposal) if shape is not None
     )
 
 
@@ -46,16 +44,12 @@ def _relabelled_from(revision: Mark, mark: Mark) -> bool:
 
 def carry_over(fresh: Sequence[Mark], earlier: Sequence[Mark]) -> tuple[Mark, ...]:
     """Gives a new run's teeth the ids that they had, so that revisions still find them."""
-    old_teeth = having(earlier, Label.TOOTH)
-    pairs = [
-        (max(overlap_ratio(shape, new.geometry) for shape in (old.geometry, old.proposal) if shape), new.id, old.id)
-        for new in having(fresh, Label.TOOTH)
-        for old in old_teeth
-    ]
-    ids: dict[str, str] = {}
-    for overlap, new_id, old_id in sorted(pairs, reverse=True):
-        if overlap >= SAME_TOOTH_OVERLAP and new_id not in ids and old_id not in ids.values():
-            ids[new_id] = old_id
+
+    def overlap(new: Mark, old: Mark) -> float:
+        return max(overlap_ratio(shape, new.geometry) for shape in (old.geometry, old.proposal) if shape)
+
+    pairs = match(having(fresh, Label.TOOTH), having(earlier, Label.TOOTH), SAME_TOOTH_OVERLAP, overlap)
+    ids = {new.id: old.id for new, old in pairs}
     renamed = [replace(m, id=ids.get(m.id, m.id), tooth_id=ids.get(m.tooth_id or "", m.tooth_id)) for m in fresh]
     worked_on = {mark.tooth_id for mark in earlier if mark.review is not Review.PROPOSED} - set(ids.values())
     lost = [mark for mark in earlier if (mark.tooth_id or mark.id) in worked_on and mark.review is Review.PROPOSED]

@@ -1,7 +1,6 @@
 """Pages of text, tables and pictures, as a PDF or on a printer. All text is escaped here."""
 
 import html
-import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from PySide6.QtGui import (
 )
 
 from dentview.domain.errors import DentviewError
+from dentview.domain.writing import replacing
 
 _FOOTER = 22
 _STYLE = """
@@ -95,16 +95,15 @@ class Pages:
 
     def write_pdf(self, path: Path) -> None:
         try:
-            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-                writer = QPdfWriter(str(Path(scratch, "unfinished.pdf")))
+            with replacing(path) as unfinished:
+                writer = QPdfWriter(str(unfinished))
                 writer.setPageLayout(A4)
                 writer.setTitle(self._title)
                 writer.setCreator("dentview")
                 self.print_on(writer)
                 del writer
-                if not Path(scratch, "unfinished.pdf").read_bytes().rstrip().endswith(b"%%EOF"):
+                if not unfinished.read_bytes().rstrip().endswith(b"%%EOF"):
                     raise DentviewError(f"{path} cannot be written: the disk is full.")
-                Path(scratch, "unfinished.pdf").replace(path)
         except OSError as error:
             raise DentviewError(f"{path} cannot be written: {str(error.strerror).lower()}.") from error
 

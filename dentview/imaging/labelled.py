@@ -5,11 +5,12 @@ import struct
 import zlib
 from pathlib import Path
 
-import cv2
 import numpy as np
 import PIL.Image
 
 from dentview.domain.errors import DentviewError
+from dentview.domain.writing import replacing
+from dentview.imaging.encoding import encode
 from dentview.imaging.image import Image
 
 SUFFIXES = (".png", ".tif", ".tiff", ".jpg", ".jpeg")
@@ -33,7 +34,7 @@ def write_labelled(path: Path, image: Image) -> None:
     check_target(path, image)
     pixels, label, file = image.pixels, f"{_PREFIX}{image.header.enhanced}", io.BytesIO()
     if path.suffix.lower() == ".png":  # Pillow cannot write 16-bit colour, nor OpenCV text
-        png = cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels)[1].data
+        png = memoryview(encode(pixels))
         chunk = b"tEXtcomment\0" + label.encode()
         text = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
         file.writelines([png[:_PNG_HEADER_BYTES], text, png[_PNG_HEADER_BYTES:]])
@@ -45,9 +46,5 @@ def write_labelled(path: Path, image: Image) -> None:
         tifffile.imwrite(
             file, pixels, description=label, metadata=None, photometric="rgb" if pixels.ndim == 3 else "minisblack"
         )
-    unfinished = path.with_name(f".{path.name}.unfinished")
-    try:
+    with replacing(path) as unfinished:
         unfinished.write_bytes(file.getbuffer())
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)

@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from dentview.domain.errors import DentviewError
+from dentview.domain.writing import replacing
 
 
 def save_weights(network: nn.Module, path: Path) -> None:
@@ -21,9 +22,8 @@ def save_weights(network: nn.Module, path: Path) -> None:
 
 def save_tensors(tensors: dict[str, torch.Tensor], path: Path, metadata: dict[str, str]) -> None:
     """An interrupted save leaves the earlier file whole."""
-    unfinished = path.with_suffix(".unfinished")
-    unfinished.write_bytes(safetensors.torch.save(tensors, metadata))
-    unfinished.replace(path)
+    with replacing(path) as unfinished:
+        unfinished.write_bytes(safetensors.torch.save(tensors, metadata))
 
 
 def load_weights(network: nn.Module, path: Path) -> str:

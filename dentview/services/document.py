@@ -12,6 +12,7 @@ from dentview.domain.orientation import Orientation
 from dentview.domain.readings import ImageFacts, ModelReading
 from dentview.domain.revisions import revise
 from dentview.workspace.images import ImageRecord
+from dentview.workspace.store import Workspace
 
 # The keys of an image's entries. Every other key is the id of a mark.
 ORIENTATION, SCALE, SLOT, THRESHOLD = "orientation", "scale", "slot", "threshold"
@@ -99,3 +100,8 @@ def findings_for(marks: list[Mark], facts: ImageFacts, apex_margin_mm: float = A
     if facts.slot is None and facts.coded_teeth and (slot := slot_for(facts.coded_teeth, view_of(marks))):
         facts = replace(facts, slot=slot.key)
     return Findings(marks, facts, apex_margin_mm=apex_margin_mm)
+
+
+def stored_document(workspace: Workspace, record: ImageRecord) -> Document:
+    """As it is now. A session would answer from what it remembers."""
+    return Document(record, workspace.images.latest_reading(record.key), workspace.journal.entries(record.key))

@@ -8,14 +8,15 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 import shapely
 
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import LINES, Label, Source
 from dentview.domain.readings import ModelReading
+from dentview.domain.writing import replacing
 from dentview.imaging.display import windowed
+from dentview.imaging.encoding import encode
 from dentview.services.coaching import Exercise
 from dentview.services.loading import load, load_pixels
 from dentview.services.session import Session
@@ -34,24 +35,22 @@ def write_handover(
 ) -> Generator[int, None, None]:
     """A submission has images, feedback has none. Yields after each exercise."""
     session, entries = Session(workspace), []
-    with storage_errors(), tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        with zipfile.ZipFile(Path(scratch, "handover"), "w") as archive:
-            for index, exercise in enumerate(done):
-                # The key is a hash of the patient's file, and the hour could be matched to an appointment.
-                entries.append({"exercise": asdict(replace(exercise, image="", at=exercise.at[:10]))})
-                if with_images and (record := workspace.images.get(exercise.image)):
-                    image, findings = load_pixels(record).image, session.document(record).findings
-                    shown = np.rint(257 * windowed(image.pixels, image.window)).astype(np.uint16)
-                    archive.writestr(
-                        f"{index}.png",
-                        cv2.imencode(".png", shown[..., ::-1] if shown.ndim == 3 else shown)[1].tobytes(),
-                    )
-                    marks = [m.with_attributes(text=None, id=None) for m in findings.marks if m.label not in _PRIVATE]
-                    marks = [replace(mark, source=Source("submission", mark.source.model_version)) for mark in marks]
-                    entries[-1] |= {"marks": list(map(encode_mark, marks)), "scale": asdict(findings.facts.scale)}  # type: ignore[dict-item]
-                yield index
-            archive.writestr(_INDEX, json.dumps({"format": FORMAT, "exercises": entries}), zipfile.ZIP_DEFLATED)
-        Path(scratch, "handover").replace(target)
+    with storage_errors(), replacing(target) as unfinished, zipfile.ZipFile(unfinished, "w") as archive:
+        for index, exercise in enumerate(done):
+            # The key is a hash of the patient's file, and the hour could be matched to an appointment.
+            entries.append({"exercise": asdict(replace(exercise, image="", at=exercise.at[:10]))})
+            if with_images and (record := workspace.images.get(exercise.image)):
+                image, findings = load_pixels(record).image, session.document(record).findings
+                shown = np.rint(257 * windowed(image.pixels, image.window)).astype(np.uint16)
+                archive.writestr(
+                    f"{index}.png",
+                    encode(shown),
+                )
+                marks = [m.with_attributes(text=None, id=None) for m in findings.marks if m.label not in _PRIVATE]
+                marks = [replace(mark, source=Source("submission", mark.source.model_version)) for mark in marks]
+                entries[-1] |= {"marks": list(map(encode_mark, marks)), "scale": asdict(findings.facts.scale)}  # type: ignore[dict-item]
+            yield index
+        archive.writestr(_INDEX, json.dumps({"format": FORMAT, "exercises": entries}), zipfile.ZIP_DEFLATED)
 
 
 def read_handover(workspace: Workspace, path: Path) -> Generator[int, None, None]:

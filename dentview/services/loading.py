@@ -9,6 +9,7 @@ import cv2
 from dentview.domain.errors import DentviewError
 from dentview.domain.readings import ImageFacts
 from dentview.imaging.display import Pyramid
+from dentview.imaging.encoding import encode
 from dentview.imaging.files import content_hash, read_image
 from dentview.imaging.image import Image
 from dentview.workspace.images import ImageRecord
@@ -34,11 +35,10 @@ def printable(name: str) -> str:
 def load(path: Path) -> Loaded:
     image = read_image(path)
     pyramid, header = Pyramid(image), image.header
-    small = pyramid.thumbnail(THUMBNAIL_PIXELS)
-    thumbnail = cv2.imencode(".jpg", small[..., ::-1] if small.ndim == 3 else small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
+    thumbnail = encode(pyramid.thumbnail(THUMBNAIL_PIXELS), ".jpg", [cv2.IMWRITE_JPEG_QUALITY, 85])
     exposure = header.instance_uid and f"{header.instance_uid} {hashlib.sha256(image.pixels.data).hexdigest()[:16]}"
     key, name = content_hash(path), printable(path.name)
-    record = ImageRecord(key, name, path, facts_of(image), thumbnail.tobytes(), header.taken_on, header.drawn, exposure)
+    record = ImageRecord(key, name, path, facts_of(image), thumbnail, header.taken_on, header.drawn, exposure)
     return Loaded(record, pyramid)
 
 

@@ -10,7 +10,7 @@ from dentview.clinical.positioning.periapical import APEX_MARGIN_MM
 from dentview.domain.patients import Role, User
 from dentview.domain.readings import ModelReading
 from dentview.domain.revisions import carry_over
-from dentview.services.document import Document, Subject
+from dentview.services.document import Document, Subject, stored_document
 from dentview.workspace.images import ImageRecord
 from dentview.workspace.patients import Visit
 from dentview.workspace.store import Workspace
@@ -58,8 +58,7 @@ class Session:
         """Always the same object for one image. A loose file finds the edits made to it before."""
 
         def opened() -> Document:
-            images, entries = self.workspace.images, self.workspace.journal.entries(record.key)
-            return Document(images.get(record.key) or record, images.latest_reading(record.key), entries)
+            return stored_document(self.workspace, self.workspace.images.get(record.key) or record)
 
         document = self._subject(record.key, opened)
         assert isinstance(document, Document)

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -18,6 +17,7 @@ from shapely.errors import GEOSException
 
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Mark
+from dentview.domain.writing import replacing
 from dentview.studies.encoding import decode_marks, decode_protocol, decode_stimulus, encode_marks, encode_stimulus
 from dentview.studies.protocol import Phase, Protocol, Stimulus
 from dentview.workspace.database import now
@@ -221,12 +221,10 @@ def new_study(path: Path, protocol: Protocol) -> Iterator[StudyFile]:
             with StudyFile(path) as old:
                 if old.holder is None or old.rows("SELECT 1 FROM answers UNION ALL SELECT 1 FROM drafts LIMIT 1"):
                     raise DentviewError(f"{path.name} is a study, or holds answers, and stays. Choose another name.")
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-            unfinished = Path(scratch, path.name)
+        with replacing(path) as unfinished:
             unfinished.touch()
             with StudyFile(unfinished, blank=True) as study, study.transaction():
                 study.set_settings(protocol=asdict(protocol))
                 yield study
-            unfinished.replace(path)
     except OSError as error:
         raise DentviewError(f"{path} cannot be written: {str(error.strerror).lower()}.") from error

@@ -135,7 +135,3 @@ def least_complete(names: Sequence[str], missing: Array) -> str:
     """A misspelt name shows up here, as somebody with hardly any answers."""
     worst = [index for index in np.argsort(-missing, kind="stable")[:5] if missing[index]]
     return f"Most are those of {', '.join(f'{names[index]} ({missing[index]:,})' for index in worst)}."
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -32,10 +32,6 @@ class Enhancer(QObject):
         self._wanted: dict[object, list[_Key]] = {}
         self._broken: set[str] = set()
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._jobs)
-
     def forget(self) -> None:
         self._tiles.clear()
         self._wanted.clear()

@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from dentview.domain.errors import DentviewError
+from dentview.domain.writing import replacing
 from dentview.workspace.database import storage_errors
 from dentview.workspace.store import DATABASE_FILE, ORIGINALS, Workspace
 
@@ -17,8 +18,8 @@ Progress = Iterator[tuple[int, int]]  # done and total; stopping early leaves no
 
 
 def back_up(workspace: Workspace, target: Path) -> Progress:
-    with storage_errors(), tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        snapshot, unfinished = Path(scratch, DATABASE_FILE), Path(scratch, "backup.zip")
+    with storage_errors(), replacing(target) as unfinished:
+        snapshot = unfinished.with_name(f"{target.name}.sqlite")
         with closing(sqlite3.connect(snapshot)) as copy:
             workspace.database.connection.backup(copy)
             keys = [key for (key,) in copy.execute("SELECT key FROM images")]
@@ -28,7 +29,6 @@ def back_up(workspace: Workspace, target: Path) -> Progress:
                 archive.write(workspace.images.original(key), f"{ORIGINALS}/{key}")
                 yield done, len(keys)
         unfinished.chmod(0o600)
-        unfinished.replace(target)
 
 
 def restore(backup: Path, folder: Path) -> Progress:

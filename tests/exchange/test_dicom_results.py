@@ -18,8 +18,7 @@ from dentview.exchange.dicom import objects
 from dentview.exchange.dicom.codes import tooth_code
 from dentview.imaging.display import to_display
 from dentview.imaging.files import read_image
-from dentview.services.document import ORIENTATION, SCALE, SLOT
-from dentview.services.exchange.merging import stored_document
+from dentview.services.document import ORIENTATION, SCALE, SLOT, stored_document
 from dentview.services.exchange.results import export_dicom
 from dentview.services.exchange.selection import all_images
 from dentview.services.importing import file_under

@@ -17,8 +17,8 @@ from dentview.domain.marks import Label, Review, Side, having
 from dentview.exchange.annotations import labels
 from dentview.exchange.annotations.finding import read_annotations
 from dentview.exchange.annotations.formats import FORMATS
+from dentview.services.document import stored_document
 from dentview.services.exchange.annotations_out import export_annotations
-from dentview.services.exchange.merging import stored_document
 from dentview.services.exchange.selection import all_images
 from tests.support.data import FORMATS as SAMPLES
 from tests.support.data import needs_data

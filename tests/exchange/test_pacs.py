@@ -16,9 +16,9 @@ from dentview.domain.patients import Identity
 from dentview.exchange.pacs import searching
 from dentview.exchange.pacs.searching import Query
 from dentview.exchange.pacs.server import Server
+from dentview.services.document import stored_document
 from dentview.services.exchange import pacs
 from dentview.services.exchange.delivery import Delivery
-from dentview.services.exchange.merging import stored_document
 from dentview.services.exchange.selection import all_images
 from dentview.services.importing import Import
 from tests.support.drawn import ANNA, DAY, saved

@@ -22,9 +22,9 @@ from dentview.exchange.dicom.wrapping import Description, wrap
 from dentview.imaging.image import Image
 from dentview.imaging.phantom.exposure import expose
 from dentview.services import review
+from dentview.services.document import stored_document
 from dentview.services.exchange.delivery import Delivery
 from dentview.services.exchange.events import Finished, Remark
-from dentview.services.exchange.merging import stored_document
 from dentview.services.importing import Import
 from dentview.services.session import Session
 from tests.support.drawn import ANNA, DAY, MOUTH

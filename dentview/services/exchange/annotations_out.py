@@ -6,13 +6,14 @@ from pathlib import Path
 
 from dentview.clinical.findings import Findings
 from dentview.domain.errors import DentviewError
+from dentview.domain.wording import counted
 from dentview.exchange.annotations.formats import FORMATS
 from dentview.exchange.annotations.images import AnnotatedImage
 from dentview.exchange.annotations.labels import form_of
 from dentview.exchange.findings_table import CSV_COLUMNS, csv_records, image_data
 from dentview.exchange.spreadsheets import csv_rows
 from dentview.imaging.image import Image
-from dentview.services.exchange.events import Events, Finished, Progress, Remark, about, counted
+from dentview.services.exchange.events import Events, Finished, Progress, Remark, about
 from dentview.services.exchange.folders import exported_stem, new_folder, write_png
 from dentview.services.loading import load_pixels
 from dentview.services.session import Session

@@ -8,22 +8,14 @@ from pathlib import Path, PureWindowsPath
 
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Label, Mark
+from dentview.domain.wording import counted
 from dentview.exchange.annotations.labelme import embedded_image
 from dentview.exchange.annotations.labels import Translation
 from dentview.exchange.annotations.limits import faults_of, read_json
 from dentview.imaging.files import FoundFile
 from dentview.imaging.image import NotAnImageError
 from dentview.services.exchange.contents import Contents, Entry
-from dentview.services.exchange.events import (
-    Arrived,
-    Events,
-    Finished,
-    Marked,
-    Progress,
-    Remark,
-    Unmapped,
-    counted,
-)
+from dentview.services.exchange.events import Arrived, Events, Finished, Marked, Progress, Remark, Unmapped
 from dentview.services.exchange.folders import key_in_name
 from dentview.services.exchange.matching import ImageFiles, stem_of
 from dentview.services.exchange.merging import apply_marks, fitted

@@ -57,10 +57,6 @@ Event = (
 Events = Generator[Event, None, None]
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def about(record: ImageRecord, error: object) -> DentviewError:
     """Names the image by its key, since a file's name often holds a patient's."""
     return DentviewError(f"Image {record.key[:6]}: {error}")

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
-import cv2
-
 from dentview.domain.errors import DentviewError
 from dentview.imaging.display import to_display
+from dentview.imaging.encoding import encode
 from dentview.imaging.image import Header, Image
 from dentview.imaging.labelled import write_labelled
 from dentview.workspace.database import storage_errors
@@ -55,4 +54,4 @@ def write_png(path: Path, image: Image, as_displayed: bool = True) -> None:
     path.parent.mkdir(exist_ok=True)
     if image.header.enhanced:
         return write_labelled(path, Image(pixels, image.window, header=Header(enhanced="enhanced")))
-    path.write_bytes(cv2.imencode(".png", pixels[..., ::-1] if pixels.ndim == 3 else pixels)[1].tobytes())
+    path.write_bytes(encode(pixels))

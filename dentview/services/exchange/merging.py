@@ -14,18 +14,13 @@ from dentview.exchange.annotations.images import AnnotatedImage
 from dentview.exchange.annotations.labels import IMPORTED_PROPOSAL, Form, form_of
 from dentview.exchange.annotations.limits import MOST_IMAGE_MARKS
 from dentview.services import review
-from dentview.services.document import Document
+from dentview.services.document import stored_document
 from dentview.workspace.images import ImageRecord
 from dentview.workspace.store import Workspace
 
 ACTION = "Import annotations"
 _SAME_PLACE_PIXELS = 0.05  # files round coordinates
 _SAME_AREA_OVERLAP = 0.3
-
-
-def stored_document(workspace: Workspace, record: ImageRecord) -> Document:
-    """As it is now. A session would answer from what it remembers."""
-    return Document(record, workspace.images.latest_reading(record.key), workspace.journal.entries(record.key))
 
 
 def apply_marks(

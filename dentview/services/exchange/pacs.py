@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from dentview.domain.errors import DentviewError
+from dentview.domain.wording import counted
 from dentview.exchange.pacs import searching
 from dentview.exchange.pacs.connection import PacsError, Waiting
 from dentview.exchange.pacs.retrieving import Retrieval
@@ -17,7 +18,7 @@ from dentview.exchange.pacs.searching import MOST_STUDIES, Query, Study
 from dentview.exchange.pacs.sending import store
 from dentview.exchange.pacs.server import Server
 from dentview.services.exchange.delivery import Delivery
-from dentview.services.exchange.events import Events, Finished, Progress, counted
+from dentview.services.exchange.events import Events, Finished, Progress
 from dentview.services.exchange.selection import visit_of
 from dentview.workspace.images import ImageRecord
 from dentview.workspace.store import Workspace

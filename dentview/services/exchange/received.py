@@ -5,12 +5,13 @@ from pathlib import Path
 from pydicom import Dataset
 
 from dentview.domain.errors import DentviewError
+from dentview.domain.wording import counted
 from dentview.exchange.annotations.labels import Translation
 from dentview.exchange.annotations.limits import faults_of
 from dentview.exchange.dicom import objects
 from dentview.exchange.dicom.reading import unpack
 from dentview.services.exchange import sharing
-from dentview.services.exchange.events import Events, Marked, Progress, Remark, counted
+from dentview.services.exchange.events import Events, Marked, Progress, Remark
 from dentview.services.exchange.merging import apply_marks, fitted
 from dentview.services.exchange.selection import image_with_key, images_where
 from dentview.workspace.images import ImageRecord

@@ -13,12 +13,13 @@ from dentview.clinical.positioning.faults import Fault
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Label, Mark, Source, View
 from dentview.domain.patients import folded
+from dentview.domain.wording import counted
 from dentview.exchange.dicom.anonymous import anonymous_copy
 from dentview.exchange.dicom.objects import read_dataset
 from dentview.exchange.spreadsheets import csv_rows
 from dentview.imaging.image import Image
 from dentview.services.exchange.annotations_out import DataSet
-from dentview.services.exchange.events import Events, Finished, Progress, Remark, about, counted
+from dentview.services.exchange.events import Events, Finished, Progress, Remark, about
 from dentview.services.exchange.folders import KEY_LETTERS, new_folder, write_png
 from dentview.services.exchange.selection import visit_of
 from dentview.services.loading import load_pixels

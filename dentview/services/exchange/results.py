@@ -13,6 +13,7 @@ from dentview.domain.marks import LINES, Review, View, having, upright_turns
 from dentview.domain.mounts import SLOTS
 from dentview.domain.orientation import Orientation
 from dentview.domain.teeth import Notation
+from dentview.domain.wording import counted
 from dentview.exchange.dicom import objects
 from dentview.exchange.dicom.codes import origin_code
 from dentview.exchange.dicom.pdf import encapsulated_pdf
@@ -23,7 +24,7 @@ from dentview.exchange.dicom.segmentation import areas_of, segmentation
 from dentview.exchange.dicom.wrapping import Description, wrap
 from dentview.services.document import ORIENTATION, Document
 from dentview.services.exchange import sharing
-from dentview.services.exchange.events import Event, Events, Finished, Progress, Remark, about, counted
+from dentview.services.exchange.events import Event, Events, Finished, Progress, Remark, about
 from dentview.services.exchange.folders import new_folder
 from dentview.services.exchange.selection import visit_of
 from dentview.services.loading import load_pixels

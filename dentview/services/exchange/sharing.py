@@ -13,8 +13,7 @@ from dentview.domain.readings import ModelReading
 from dentview.domain.revisions import carry_over, revise
 from dentview.domain.scale import Scale
 from dentview.exchange.dicom.reading import SharedReading, Trail, digest, encode_model, fingerprint
-from dentview.services.document import NO_SLOT, ORIENTATION, SCALE, SLOT, THRESHOLD, Document
-from dentview.services.exchange.merging import stored_document
+from dentview.services.document import NO_SLOT, ORIENTATION, SCALE, SLOT, THRESHOLD, Document, stored_document
 from dentview.workspace.database import now
 from dentview.workspace.encoding import encode_entry
 from dentview.workspace.images import ImageRecord

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import cv2
 from numpy.typing import NDArray
 
 from dentview.domain.errors import DentviewError
@@ -16,6 +15,7 @@ from dentview.domain.marks import Label, Mark, Review, Source, having
 from dentview.domain.readings import ImageFacts
 from dentview.exchange.spreadsheets import csv_rows
 from dentview.imaging.display import to_display
+from dentview.imaging.encoding import encode
 from dentview.imaging.files import FoundFile, find_images, read_image
 from dentview.imaging.image import Image
 from dentview.services import batch
@@ -67,9 +67,7 @@ def create_study(path: Path, protocol: Protocol, material: Material) -> Generato
             for stimulus, pixels in freeze(number, found):
                 stimulus = replace(stimulus, practice=number <= material.practice)
                 teeth += 0 if stimulus.practice else len(having(stimulus.marks, Label.TOOTH))
-                study.add_stimulus(
-                    stimulus, cv2.imencode(".png", pixels[..., ::-1] if pixels.ndim == 3 else pixels)[1].tobytes()
-                )
+                study.add_stimulus(stimulus, encode(pixels))
             yield number, len(files)
         if protocol.design is Design.BONE_LEVEL and not teeth:
             raise DentviewError("No tooth was found on these images, so there is nothing to stage.")

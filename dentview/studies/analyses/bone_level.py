@@ -7,6 +7,7 @@ import numpy as np
 
 from dentview.clinical.bone_loss import Stage
 from dentview.clinical.findings import Findings
+from dentview.domain.wording import counted
 from dentview.studies.analyses.diagnoses import analyse_diagnoses
 from dentview.studies.analyses.rated import compare_treatments
 from dentview.studies.analyses.teeth import TOLERANCE_POINTS, Teeth, gather_teeth
@@ -14,7 +15,7 @@ from dentview.studies.calibration import examiners_outlines, outline_agreement
 from dentview.studies.file import StudyFile
 from dentview.studies.items import items_of
 from dentview.studies.protocol import Phase
-from dentview.studies.results import Plot, Results, Row, Series, counted, figures
+from dentview.studies.results import Plot, Results, Row, Series, figures
 from dentview.studies.statistics.agreement import ICC_FORMS, cohen_kappa, fleiss_kappa, icc
 from dentview.studies.statistics.basics import Array, Undefined, ratio
 from dentview.studies.statistics.paired import bland_altman, paired_t

@@ -7,11 +7,12 @@ import numpy as np
 
 from dentview.domain.marks import Mark
 from dentview.domain.matching import is_touched, match
+from dentview.domain.wording import counted
 from dentview.studies.analyses.rated import compare_treatments
 from dentview.studies.file import StudyFile
 from dentview.studies.options import Options
 from dentview.studies.protocol import PANEL, SEVERITIES, Phase
-from dentview.studies.results import Plot, Results, Row, Series, counted, figures
+from dentview.studies.results import Plot, Results, Row, Series, figures
 from dentview.studies.statistics.basics import RESAMPLES, Array, Undefined, ratio, with_interval
 from dentview.studies.statistics.clustered import FALSE_MARKS, HITS, MISSES, compare_f1, compare_shares, resampled_f1
 from dentview.studies.statistics.roc import Merit, hit_rates

@@ -12,10 +12,11 @@ from dentview.clinical.findings import Findings
 from dentview.clinical.periodontitis.chart import build_chart
 from dentview.clinical.periodontitis.diagnosis import Outcome, diagnose
 from dentview.clinical.periodontitis.facts import ClinicalFacts
+from dentview.domain.wording import counted
 from dentview.studies.file import StudyFile
 from dentview.studies.items import Item, items_of
 from dentview.studies.protocol import Phase
-from dentview.studies.results import Results, Row, counted, figures
+from dentview.studies.results import Results, Row, figures
 from dentview.studies.statistics.agreement import cohen_kappa, fleiss_kappa
 from dentview.studies.statistics.basics import Array, ratio
 from dentview.studies.verdicts import NO_CASE, PARTS, UNSURE, verdict_of_all_parts

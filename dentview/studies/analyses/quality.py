@@ -5,7 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from dentview.studies.results import DIAGONAL, Plot, Results, Row, Series, counted, figures, least_complete, plain
+from dentview.domain.wording import counted
+from dentview.studies.results import DIAGONAL, Plot, Results, Row, Series, figures, least_complete, plain
 from dentview.studies.scores import Scores
 from dentview.studies.statistics.basics import RESAMPLES
 from dentview.studies.statistics.grading import POOLED, WEIGHTED_EQUALLY, Grading, gradings

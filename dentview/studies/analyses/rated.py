@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from dentview.domain.wording import counted
 from dentview.studies.results import (
     DIAGONAL,
     REMARK,
@@ -13,7 +14,6 @@ from dentview.studies.results import (
     Row,
     Series,
     cannot_assess,
-    counted,
     figures,
     least_complete,
 )

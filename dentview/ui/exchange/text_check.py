@@ -7,8 +7,8 @@ from PySide6.QtGui import QIcon, QImage, QPixmap, QShowEvent
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from dentview.domain.errors import DentviewError
+from dentview.domain.wording import counted
 from dentview.imaging.painting import to_qimage
-from dentview.services.exchange.events import counted
 from dentview.services.loading import load_pixels
 from dentview.ui import dialogs, theme
 from dentview.ui.widgets import column, label, named, row

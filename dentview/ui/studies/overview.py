@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dentview.domain.errors import DentviewError
+from dentview.domain.wording import counted
 from dentview.services.studies.sitting import Sitting
 from dentview.services.studies.truth import import_truth
 from dentview.studies.calibration import lowest_dice
 from dentview.studies.file import SUFFIX, StudyFile
 from dentview.studies.progress import Progress, Standing, release, repeat_calibration
 from dentview.studies.protocol import PANEL, Design, Phase
-from dentview.studies.results import counted
 from dentview.studies.travel import merge, write_copy
 from dentview.ui import dialogs
 from dentview.ui.studies.reading import ReadingWindow
