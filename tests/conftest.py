@@ -25,9 +25,9 @@ def workspace(tmp_path):
 
 @pytest.fixture(scope="session")
 def detector():
-    from dentview.detection.radiographs import RadiographDetector
+    from dentview.detection.detector import Detector
 
-    return RadiographDetector(shipped_models())
+    return Detector(shipped_models())
 
 
 @pytest.fixture

@@ -40,9 +40,9 @@ def run(options: Namespace) -> int:
             )
         review = VisitReview(session, visit)
         if unread := review.unread + (review.previous.unread if review.previous else []):
-            from dentview.detection.radiographs import RadiographDetector
+            from dentview.detection.detector import Detector
 
-            detector = RadiographDetector(options.models or shipped_models())
+            detector = Detector(options.models or shipped_models())
             for document in tqdm(unread, unit="image", delay=1, leave=False, disable=None):
                 session.take_reading(document, detector.detect(load_pixels(document.record).image))
         visit_report(review, options.for_patient, Notation(workspace.setting("notation", Notation.FDI))).write_pdf(

@@ -1,14 +1,14 @@
 """dentview train"""
 
 from argparse import ArgumentParser, Namespace
+from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 
 from dentview.cli.options import positive
 from dentview.domain.errors import DentviewError
-
-# Steps and batch size.
-_SHIPPED_BUDGETS = {"radiograph": (10000, 8), "faithful": (8000, 16), "srcnn": (1500, 16), "srgan": (800, 16)}
+from dentview.networks.catalogue import RECIPES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,13 +16,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="DIR", required=True, help="for the weights; a stopped run resumes from here"
     )
-    parser.add_argument("--network", choices=_SHIPPED_BUDGETS, default="radiograph", help="default: %(default)s")
+    parser.add_argument("--network", choices=RECIPES, default="radiograph", help="default: %(default)s")
     parser.add_argument(
         "--leave-out",
         action="append",
         default=[],
         metavar="PATTERN",
-        help="file names that an upscaler must not learn from",
+        help="file names not to learn from",
     )
     parser.add_argument("--steps", type=positive, help="default: as the shipped weights")
     parser.add_argument("--batch-size", type=positive, help="default: as the shipped weights")
@@ -36,21 +36,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     if not (find_spec("timm") and find_spec("skimage")):
         raise DentviewError('Training needs the train extra. In a clone of dentview, run: pip install ".[train]"')
-    from dentview.training.radiographs import train_radiograph_network
-    from dentview.training.run import Recipe
-    from dentview.training.upscalers import train_upscaler
+    from dentview.training.examples import load_examples
+    from dentview.training.run import Plan
 
-    steps, batch_size = _SHIPPED_BUDGETS[options.network]
-    recipe = Recipe(
-        options.steps or steps,
-        options.batch_size or batch_size,
-        options.seed,
-        not options.from_scratch,
-        options.compile,
-    )
-    if options.network == "radiograph":
-        weights = train_radiograph_network(options.data, options.out, recipe)
-    else:
-        weights = train_upscaler(options.network, options.data, options.out, recipe, options.leave_out)
-    print(f"The weights are in {weights}")
+    recipe = RECIPES[options.network]
+    steps, batch_size = options.steps or recipe.steps, options.batch_size or recipe.batch_size
+    plan = Plan(steps, batch_size, options.seed, not options.from_scratch, options.compile)
+    examples = [
+        example
+        for example in load_examples(options.data)
+        if not example.is_left_out and not any(fnmatch(Path(example.name).name, each) for each in options.leave_out)
+    ]
+    resolve_name(recipe.trainer)(examples, options.out, plan)
+    print(f"The model is in {options.out}")
     return 0

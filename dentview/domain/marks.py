@@ -106,6 +106,11 @@ class Depth(StrEnum):
     D3 = "D3"
 
 
+class GumPart(StrEnum):
+    MARGIN = "margin"
+    PAPILLA = "papilla"
+
+
 class Review(StrEnum):
     PROPOSED = "proposed"
     ACCEPTED = "accepted"
@@ -137,6 +142,10 @@ class Attributes:
     side: Side | None = None
     contact: Contact | None = None
     depth: Depth | None = None
+    tooth: int | None = None  # the FDI number of a crown in a photograph
+    site: str | None = None  # "11" for a margin, "11-21" for a papilla, from the patient's right to left
+    part: GumPart | None = None
+    grade: int | None = None  # Modified Gingival Index, 0 to 4
     certainty: str | None = None
     score: float | None = None
     text: str | None = None
@@ -166,6 +175,10 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "side": lambda text: Side(_word(text)),
     "contact": lambda text: Contact(_word(text)),
     "depth": lambda text: Depth(text.strip().upper()),
+    "tooth": int,
+    "site": _word,
+    "part": lambda text: GumPart(_word(text)),
+    "grade": int,
     "certainty": _word,
     "score": float,
     "text": str,

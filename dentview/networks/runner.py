@@ -10,11 +10,10 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from dentview.domain.errors import DentviewError
 from dentview.networks import layout
+from dentview.networks.catalogue import weights_for
 from dentview.networks.devices import Device, best_device, cpu
 from dentview.networks.radiograph import RadiographNetwork
 from dentview.networks.weights import load_weights
-
-WEIGHTS_FILE = "radiograph.safetensors"
 
 
 def _mirrored_channels() -> list[int]:
@@ -26,7 +25,7 @@ def _mirrored_channels() -> list[int]:
 
 class RadiographRunner:
     def __init__(self, folder: Path, device: Device | None = None) -> None:
-        self._path = folder / WEIGHTS_FILE
+        self._path = weights_for("radiograph", folder)
         try:
             self._load(device or best_device())
         except torch.OutOfMemoryError:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from dentview.networks.catalogue import weights_for
 from dentview.networks.devices import Device, best_device, cpu
 from dentview.networks.weights import load_weights
 
@@ -112,7 +113,7 @@ NETWORKS: dict[str, type[Faithful | Srcnn | SrganGenerator]] = {
 class UpscalerRunner:
     def __init__(self, method: str, folder: Path, device: Device | None = None) -> None:
         self._network = NETWORKS[method]()
-        self.version = load_weights(self._network, folder / f"{method}.safetensors")
+        self.version = load_weights(self._network, weights_for(method, folder))
         self.reach = self._network.reach
         self._network.float().eval().to(memory_format=torch.channels_last)
         self._device = device or best_device()

@@ -23,9 +23,9 @@ MarkSource = Callable[[FoundFile, Image], list[Mark]]
 
 def detected_marks(models: Path) -> tuple[MarkSource, str | None]:
     """With the model's version."""
-    from dentview.detection.radiographs import RadiographDetector
+    from dentview.detection.detector import Detector
 
-    detector = RadiographDetector(models)
+    detector = Detector(models)
     return lambda _, image: proposed_marks(detector.detect(image), facts_of(image)), detector.source.model_version
 
 

@@ -5,13 +5,15 @@ from pathlib import Path
 
 import platformdirs
 
+from dentview.networks.catalogue import SHIPPED
+
 
 def resource(name: str) -> Path:
     return Path(str(files("dentview.resources") / name))
 
 
 def shipped_models() -> Path:
-    return resource("models")
+    return SHIPPED
 
 
 def own_folder() -> Path:

@@ -10,7 +10,7 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from dentview.domain.errors import DentviewError
-from dentview.domain.marks import Label, Mark, having
+from dentview.domain.marks import Label, Mark, View, having, view_of
 from dentview.exchange.cvat import read_cvat
 
 LEFT_OUT_ONE_IN = 10
@@ -21,6 +21,8 @@ class Example:
     name: str
     grey: NDArray[Any]  # 8 bits
     marks: tuple[Mark, ...] = ()
+    colour: NDArray[Any] | None = None  # RGB, for a photograph
+    labelled: frozenset[Label] = frozenset(Label)  # any other label is unknown here, not absent
 
     @property
     def is_left_out(self) -> bool:
@@ -33,8 +35,10 @@ def load_examples(folder: Path) -> list[Example]:
     examples = []
     for image in read_cvat(folder / "annotations.xml"):
         try:
-            grey = np.asarray(PIL.Image.open(folder / image.name).convert("L"))
+            picture = PIL.Image.open(folder / image.name)
+            grey = np.asarray(picture.convert("L"))
         except OSError as error:
             raise DentviewError(f"{folder / image.name} cannot be read.") from error
-        examples.append(Example(image.name, grey, image.marks))
+        colour = np.asarray(picture.convert("RGB")) if view_of(image.marks) is View.PHOTO else None
+        examples.append(Example(image.name, grey, image.marks, colour))
     return examples

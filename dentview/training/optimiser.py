@@ -14,6 +14,7 @@ def _as_matrix(weight: Tensor) -> Tensor:
 
 class Optimiser:
     def __init__(self, network: nn.Module, rates: dict[str, float]) -> None:
+        """`rates` gives the peak learning rate by the start of a weight's name."""
         self._network = network
         self._matrices: list[tuple[Tensor, Tensor]] = []
         muon_groups, adam_groups = [], []
@@ -29,8 +30,8 @@ class Optimiser:
             torch.optim.AdamW(adam_groups, weight_decay=0, betas=(0.9, 0.99), fused=True),
         ]
 
-    def step(self, done: int, steps: int) -> None:
-        share = min((done + 1) / min(WARM_UP_STEPS, steps / 10), 1, (steps - done) / (DECAY_SHARE * steps))
+    def step(self, progress: float, done: int) -> None:
+        share = min(max((done + 1) / WARM_UP_STEPS, 10 * progress), 1, (1 - progress) / DECAY_SHARE)
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), 5, error_if_nonfinite=True)
         for weight, matrix in self._matrices:
             matrix.grad = None if weight.grad is None else _as_matrix(weight.grad)

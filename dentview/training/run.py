@@ -1,85 +1,133 @@
 """A training run's folder: its checkpoint, its weights and its log of losses."""
 
 import json
+import time
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Protocol
 
 import safetensors.torch
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader, Dataset
+from tqdm import tqdm
 
 from dentview.networks.devices import best_device
 from dentview.networks.weights import save_tensors, save_weights
-from dentview.training.optimiser import Optimiser
 
 CHECKPOINT_EVERY = 100
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Plan:
+    """A run ends after its steps or its minutes, whichever come first."""
+
     steps: int
     batch_size: int
-    seed: int
-    pretrained: bool
-    compiled: bool
+    seed: int = 0
+    pretrained: bool = True
+    compiled: bool = False
+    minutes: float | None = None
+    clock: Callable[[], float] = time.monotonic
+
+
+class Stepper(Protocol):
+    def step(self, progress: float, done: int) -> None:
+        """Applies and clears the gradients. `progress` runs from 0 to 1."""
+
+    def state(self) -> dict[str, Tensor]: ...
+
+    def restore(self, tensors: dict[str, Tensor]) -> None: ...
+
+
+class _Samples(Dataset[Any]):
+    def __init__(self, sample: Callable[[int], Any]) -> None:
+        self._sample = sample
+
+    def __getitem__(self, index: int) -> Any:
+        return self._sample(index)
 
 
 class Run:
     """A stopped run resumes from its last checkpoint."""
 
-    def __init__(self, out: Path, name: str, recipe: Recipe) -> None:
+    def __init__(self, out: Path, name: str, plan: Plan) -> None:
         out.mkdir(parents=True, exist_ok=True)
         self.weights, self._checkpoint = out / f"{name}.safetensors", out / f"{name}.checkpoint"
-        self._log, self._steps = out / f"{name}.losses.jsonl", recipe.steps
+        self._name, self._log, self._plan = name, out / f"{name}.losses.jsonl", plan
         self._recent: Counter[str] = Counter()
-        self.resumes, self.done = self._checkpoint.exists(), 0
+        self.resumes, self.done, self.seconds = self._checkpoint.exists(), 0, 0.0
         device = best_device()
         self.place = device.place
         self._mixed = (
             torch.cuda.is_bf16_supported() if self.place.type == "cuda" else device.precision is torch.bfloat16
         )
-        torch.manual_seed(recipe.seed)
+        torch.manual_seed(plan.seed)
+
+    @property
+    def progress(self) -> float:
+        minutes = self._plan.minutes
+        return min(1.0, max(self.done / self._plan.steps, self.seconds / (60 * minutes) if minutes else 0))
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.place.type, torch.bfloat16, enabled=self._mixed)
 
-    def begin(self, trained: nn.Module, shipped: nn.Module, rates: dict[str, float]) -> None:
-        """`rates` gives the peak learning rate by the start of a weight's name."""
+    def begin(self, trained: nn.Module, shipped: nn.Module, optimiser: Callable[[nn.Module], Stepper]) -> None:
+        """`shipped` is the part of `trained` that the weights file holds."""
         trained.to(self.place, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self._trained, self._shipped, self._optimiser = trained, shipped, Optimiser(trained, rates)
+        self._trained, self._shipped, self._optimiser = trained, shipped, optimiser(trained)
         if self.resumes:
             groups: dict[str, dict[str, Tensor]] = {}
             for key, value in safetensors.torch.load_file(self._checkpoint).items():
                 group, name = key.split("/")
                 groups.setdefault(group, {})[name] = value
             trained.load_state_dict(groups["network"])
-            self._optimiser.restore(groups["optimiser"])
-            self.done = int(groups["run"]["done"])
+            self._optimiser.restore(groups.get("optimiser", {}))
+            self.done, self.seconds = int(groups["run"]["done"]), float(groups["run"].get("seconds", 0))
+
+    def batches(self, sample: Callable[[int], Any], collate: Callable[[list[Any]], Any] | None = None) -> Iterator[Any]:
+        """`sample` gives the same for the same index, so that a resumed run continues exactly."""
+        size = self._plan.batch_size
+        indices = range(self.done * size, self._plan.steps * size)
+        workers = torch.get_num_threads() - 1 if self.place.type == "cuda" else 0
+        loader = DataLoader(_Samples(sample), size, sampler=indices, num_workers=workers, collate_fn=collate)
+        for _, batch in zip(self.steps(), loader, strict=False):
+            yield {name: value.to(self.place) for name, value in batch.items()} if collate is None else batch
+
+    def steps(self) -> Iterator[int]:
+        """The number of each step that is still due. Each must be followed by `step`."""
+        self._started = self._plan.clock() - self.seconds
+        with tqdm(desc=self._name, total=100, bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}") as bar:
+            while self.progress < 1:
+                yield self.done
+                bar.set_postfix_str(f"step {self.done}", refresh=False)
+                bar.update(100 * self.progress - bar.n)
+
+    def learn(self, losses: dict[str, Tensor]) -> None:
+        torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
+        self.step(losses)
 
     def step(self, losses: dict[str, Tensor]) -> None:
         """After the gradients of these losses were computed."""
-        self._optimiser.step(self.done, self._steps)
-        self.done += 1
+        self._optimiser.step(self.progress, self.done)
+        self.done, self.seconds = self.done + 1, self._plan.clock() - self._started
         self._recent.update({name: loss.item() for name, loss in losses.items()} | {"steps": 1})
-        if self.done % CHECKPOINT_EVERY == 0 or self.done == self._steps:
+        if self.done % CHECKPOINT_EVERY == 0 or self.progress == 1:
             self._save()
 
     def _save(self) -> None:
         groups = {
             "network": self._trained.state_dict(),
             "optimiser": self._optimiser.state(),
-            "run": {"done": torch.tensor(self.done)},
+            "run": {"done": torch.tensor(self.done), "seconds": torch.tensor(self.seconds, dtype=torch.float64)},
         }
         flat = {f"{group}/{name}": value for group, values in groups.items() for name, value in values.items()}
-        save_tensors({name: value.cpu().contiguous() for name, value in flat.items()}, self._checkpoint, {})
         save_weights(self._shipped, self.weights)
+        save_tensors({name: value.cpu().contiguous() for name, value in flat.items()}, self._checkpoint, {})
         count = self._recent.pop("steps")
+        means = {name: round(total / count, 4) for name, total in self._recent.items()}
         with self._log.open("a") as log:
-            print(
-                json.dumps(
-                    {"step": self.done} | {name: round(total / count, 4) for name, total in self._recent.items()}
-                ),
-                file=log,
-            )
+            print(json.dumps({"step": self.done, "seconds": round(self.seconds)} | means), file=log)
         self._recent.clear()

@@ -1,20 +1,20 @@
 """Trains the super-resolution networks."""
 
-import fnmatch
 from collections.abc import Sequence
-from pathlib import Path, PurePath
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import tqdm
 
 from dentview.domain.marks import View, view_of
 from dentview.networks.upscalers import NETWORKS, bicubic
-from dentview.training.examples import load_examples
+from dentview.training.examples import Example
+from dentview.training.optimiser import Optimiser
 from dentview.training.patches import Patches
-from dentview.training.run import Recipe, Run
+from dentview.training.run import Plan, Run
 
 PATCH_SIDES = {"faithful": 32, "srcnn": 12, "srgan": 16}  # before enlarging
 RATES = {"faithful": 2e-3, "srcnn": 1.5e-3, "srgan": 1e-3}
@@ -22,31 +22,31 @@ ADVERSARIAL_SHARE = 0.2  # the last steps of SRGAN; before them it learns the pi
 ADVERSARIAL_WEIGHT = 0.1
 
 
-def train_upscaler(method: str, data: Path, out: Path, recipe: Recipe, leave_out: Sequence[str] = ()) -> Path:
-    """`leave_out` holds patterns of file names, for pictures that were already enlarged once."""
-    examples = [each for each in load_examples(data) if not each.is_left_out and view_of(each.marks) is not View.PHOTO]
-    kept = [each for each in examples if not any(fnmatch.fnmatch(PurePath(each.name).name, p) for p in leave_out)]
-    patches, run = Patches([example.grey for example in kept], recipe.seed), Run(out, method, recipe)
+def _train(method: str, examples: Sequence[Example], out: Path, plan: Plan) -> None:
+    kept = [example for example in examples if view_of(example.marks) is not View.PHOTO]
+    patches, run = Patches([example.grey for example in kept], plan.seed), Run(out, method, plan)
     generator = NETWORKS[method]()
     parts = nn.ModuleDict({"generator": generator} | ({"critic": _discriminator()} if method == "srgan" else {}))
-    run.begin(parts, generator, {"critic": 3e-4, "": RATES[method]})
-    content = _content_features(recipe.pretrained).to(run.place) if method == "srgan" else None
-    for step in tqdm(range(run.done, recipe.steps), initial=run.done, total=recipe.steps, unit="step"):
+    run.begin(parts, generator, partial(Optimiser, rates={"critic": 3e-4, "": RATES[method]}))
+    content = _content_features(plan.pretrained).to(run.place) if method == "srgan" else None
+    for step in run.steps():
         factor = 2 if step % 4 == 3 else 4
-        batch = patches.batch(step, recipe.batch_size, PATCH_SIDES[method], factor)
+        batch = patches.batch(step, plan.batch_size, PATCH_SIDES[method], factor)
         low, missing = (torch.from_numpy(values).to(run.place) for values in batch)
         with run.autocast():
             residual = generator(low, factor)
         # Patches are drawn by their error already, so each counts by its root mean square.
         losses = {"pixels": ((255 * (residual - missing)).square().mean((1, 2, 3)) + 0.01).sqrt().mean()}
-        if content and step >= (1 - ADVERSARIAL_SHARE) * recipe.steps:
+        if content and run.progress >= 1 - ADVERSARIAL_SHARE:
             with run.autocast():
                 losses |= _adversarial_losses(parts["critic"], content, bicubic(low, factor), residual, missing)
             losses["critic"].backward(inputs=list(parts["critic"].parameters()), retain_graph=True)
         own = torch.stack([loss for name, loss in losses.items() if name != "critic"]).sum()
         own.backward(inputs=list(generator.parameters()))  # type: ignore[no-untyped-call]
         run.step(losses)
-    return run.weights
+
+
+train_faithful, train_srcnn, train_srgan = (partial(_train, method) for method in ("faithful", "srcnn", "srgan"))
 
 
 def _discriminator() -> nn.Sequential:

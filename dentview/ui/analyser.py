@@ -17,7 +17,7 @@ from dentview.ui.workers import Job, Worker, once
 from dentview.workspace.images import ImageRecord
 
 if TYPE_CHECKING:
-    from dentview.detection.radiographs import RadiographDetector
+    from dentview.detection.detector import Detector
 
 
 class Analyser(QObject):
@@ -29,7 +29,7 @@ class Analyser(QObject):
         self.worker = Worker(self)
         self.problems: dict[str, str] = {}
         self._models = models
-        self._detector: RadiographDetector | None = None
+        self._detector: Detector | None = None
         self._jobs: dict[str, Job] = {}
 
     @property
@@ -72,11 +72,11 @@ class Analyser(QObject):
         return self._detector.detect((pyramid or load_pixels(record)).image)
 
 
-def _load_detector(models: Path) -> "RadiographDetector":
+def _load_detector(models: Path) -> "Detector":
     import_torch()
-    from dentview.detection.radiographs import RadiographDetector
+    from dentview.detection.detector import Detector
 
-    return RadiographDetector(models)
+    return Detector(models)
 
 
 @cache

@@ -113,7 +113,9 @@ def test_a_result_never_lands_on_another_image(app, tmp_path):
 def test_bad_weights_give_a_reason_and_no_findings(open_window, tmp_path, damage):
     models = shutil.copytree(shipped_models(), tmp_path / "models")
     weights = models / "radiograph.safetensors"
-    weights.unlink() if damage == "missing" else weights.write_bytes(weights.read_bytes()[:-4000] + bytes(4000))
+    weights.write_bytes(weights.read_bytes()[:-4000] + bytes(4000))
+    if damage == "missing":
+        shutil.rmtree(models)
     app = open_window(models=models)
     app.drop_files(write_png(tmp_path / "molars.png"))
     assert f"is {damage}" in app.canvas.notices[0]
