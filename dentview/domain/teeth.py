@@ -9,6 +9,7 @@ ARCHES = {
     Jaw.UPPER: (*range(18, 10, -1), *range(21, 29)),
     Jaw.LOWER: (*range(48, 40, -1), *range(31, 39)),
 }
+FRONT_TEETH = {jaw: arch[5:11] for jaw, arch in ARCHES.items()}  # canine to canine
 PERMANENT = (*ARCHES[Jaw.UPPER], *ARCHES[Jaw.LOWER])
 PRIMARY = tuple(10 * quadrant + place for quadrant in range(5, 9) for place in range(1, 6))
 
