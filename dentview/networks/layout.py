@@ -22,12 +22,12 @@ CONTACTS = tuple(Contact)
 VIEWS = (View.PERIAPICAL, View.BITEWING, View.OTHER)
 
 
-def _slices(**widths: int) -> dict[str, slice]:
+def channel_slices(**widths: int) -> dict[str, slice]:
     ends = np.cumsum(list(widths.values())).tolist()
     return {name: slice(end - width, end) for (name, width), end in zip(widths.items(), ends, strict=True)}
 
 
-MAPS = _slices(
+MAPS = channel_slices(
     areas=len(AREAS),
     overlap=1,  # where two teeth cover each other
     core=1,  # rises from a tooth's edge inwards, which parts touching teeth
@@ -38,7 +38,7 @@ MAPS = _slices(
     position=len(POSITIONS),
     contact=len(CONTACTS),
 )
-SUMMARY = _slices(view=len(VIEWS), sideways=1, upside_down=1, cone_cut=1, foreshortened=1, stretch=1)
+SUMMARY = channel_slices(view=len(VIEWS), sideways=1, upside_down=1, cone_cut=1, foreshortened=1, stretch=1)
 MAP_CHANNELS = max(part.stop for part in MAPS.values())
 SUMMARY_CHANNELS = max(part.stop for part in SUMMARY.values())
 

@@ -8,9 +8,9 @@ from dentview.networks.convnext import WIDTHS, ChannelNorm, Encoder
 from dentview.networks.layout import MAP_CHANNELS, STRIDE, SUMMARY_CHANNELS
 
 
-def _convolution(inputs: int, outputs: int, kernel: int) -> nn.Sequential:
+def convolution(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False),
+        nn.Conv2d(inputs, outputs, kernel, stride, padding=(kernel - stride + 1) // 2, bias=False),
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),
     )
@@ -23,7 +23,7 @@ class Rise(nn.Module):
         super().__init__()
         self.below = nn.Conv2d(below, 4 * width, 1, bias=False)
         self.beside = nn.Sequential(nn.Conv2d(beside, width, 1, bias=False), nn.BatchNorm2d(width))
-        self.merge = _convolution(width, width, 3)
+        self.merge = convolution(width, width, 3)
 
     def forward(self, below: Tensor, beside: Tensor) -> Tensor:
         merged: Tensor = self.merge(functional.pixel_shuffle(self.below(below), 2) + self.beside(beside))
@@ -45,7 +45,7 @@ class RadiographNetwork(nn.Module):
         self.rises = nn.ModuleList(
             [Rise(WIDTHS[3], WIDTHS[2], 160), Rise(160, WIDTHS[1], 96), Rise(96, WIDTHS[0] + 24, 64)]
         )
-        self.refine = _convolution(64, 64, 3)
+        self.refine = convolution(64, 64, 3)
         self.maps = nn.Conv2d(64, MAP_CHANNELS, 1)
 
     def forward(self, pictures: Tensor, log_aspects: Tensor) -> tuple[Tensor, Tensor]:

@@ -20,8 +20,7 @@ _LIBRARY_PICTURES = (
 def library_pictures() -> list[NDArray[Any]]:
     import skimage
 
-    pictures = (skimage.img_as_ubyte(getattr(skimage.data, name)()) for name in _LIBRARY_PICTURES.split())
-    return [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture for picture in pictures]
+    return [skimage.img_as_ubyte(getattr(skimage.data, name)()) for name in _LIBRARY_PICTURES.split()]
 
 
 def random_negative(
@@ -34,7 +33,8 @@ def random_negative(
     if kind == 0 and photos:
         return photos[int(random.integers(len(photos)))].grey
     if kind <= 1:
-        return library[int(random.integers(len(library)))]
+        picture = library[int(random.integers(len(library)))]
+        return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
     if kind == 2:
         return _mosaic(radiographs, random)
     if kind == 3:

@@ -9,10 +9,10 @@ from dentview.networks.convnext import Encoder
 ENCODER_NAME = "convnext_atto.d2_in1k"
 
 
-def load_pretrained(encoder: Encoder) -> None:
+def load_pretrained(encoder: Encoder, channels: int) -> None:
     import timm
 
-    published: Any = timm.create_model(ENCODER_NAME, pretrained=True, in_chans=1)
+    published: Any = timm.create_model(ENCODER_NAME, pretrained=True, in_chans=channels)
     stages: Any = encoder.stages
     with torch.no_grad():
         for index, (ours, theirs) in enumerate(zip(stages, published.stages, strict=True)):

@@ -38,7 +38,7 @@ def train(examples: Sequence[Example], out: Path, plan: Plan) -> None:
 def _new_network(pretrained: bool) -> RadiographNetwork:
     network = RadiographNetwork()
     if pretrained:
-        load_pretrained(network.encoder)
+        load_pretrained(network.encoder, channels=1)
     bias = network.maps.bias
     assert bias is not None
     with torch.no_grad():  # start rare things as rare

@@ -1,0 +1,1 @@
+"""From a frontal photograph to numbered crowns and graded gum sites."""

@@ -1,0 +1,43 @@
+"""Why a photograph's gums cannot be assessed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from dentview.domain.marks import Label, Mark, having
+from dentview.networks.photo_layout import TOOTH_PERCENTILE
+
+LEAST_TOOTH_LEVEL = 60  # of 255
+LEAST_SHARPNESS = 0.2
+MOST_BURNT_SHARE = 0.6
+LEAST_CROWNS = 3
+LEAST_SITES_PER_CROWN = 0.5  # a retracted mouth shows nearly two
+
+
+def poor_light(picture: NDArray[Any]) -> str | None:
+    if np.percentile(picture[::4, ::4].max(2), TOOTH_PERCENTILE) < LEAST_TOOTH_LEVEL:
+        return "it is too dark"
+    return "it is overexposed" if (picture[::4, ::4, 0] > 252).mean() > MOST_BURNT_SHARE else None
+
+
+def sharpness(picture: NDArray[Any]) -> float:
+    """Fine edges against coarse ones, which contrast does not change. Shake blurs one direction only."""
+    fine = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), 0.7)
+    coarse = cv2.GaussianBlur(fine, (0, 0), 2.5)
+
+    def strongest_bends(values: NDArray[Any], axis: int) -> float:
+        return float(np.percentile(np.abs(np.diff(values, 2, axis))[::2, ::2], 97))
+
+    return min(np.log((strongest_bends(fine, axis) + 1e-3) / (strongest_bends(coarse, axis) + 1e-3)) for axis in (0, 1))
+
+
+def poor_view(marks: Sequence[Mark]) -> str | None:
+    crowns = having(marks, Label.CROWN)
+    if len(crowns) < LEAST_CROWNS:
+        return "no front teeth were found in it"
+    if len(having(marks, Label.GUM)) < LEAST_SITES_PER_CROWN * len(crowns):
+        return "it shows too little gum; hold the lips back"
+    return None
