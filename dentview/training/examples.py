@@ -1,6 +1,5 @@
 """Labelled pictures for training, and the part of them that is left out."""
 
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,7 @@ from numpy.typing import NDArray
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Label, Mark, View, having, view_of
 from dentview.exchange.cvat import read_cvat
-
-LEFT_OUT_ONE_IN = 10
+from dentview.training.splits import is_left_out
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Example:
     def is_left_out(self) -> bool:
         """Pictures of the same teeth fall on the same side."""
         groups = [mark.attributes.id for mark in having(self.marks, Label.SAME_TEETH)]
-        return zlib.crc32(((groups and groups[0]) or self.name).encode()) % LEFT_OUT_ONE_IN == 0
+        return is_left_out((groups and groups[0]) or self.name)
 
 
 def load_examples(folder: Path) -> list[Example]:

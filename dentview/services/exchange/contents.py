@@ -1,14 +1,17 @@
 """What some files and folders hold, found before anything is stored."""
 
+import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from dentview.domain.errors import DentviewError
 from dentview.exchange.annotations.finding import may_hold_annotations, read_annotations
 from dentview.exchange.annotations.images import AnnotatedImage
+from dentview.exchange.annotations.labelme import embedded_image
 from dentview.exchange.annotations.labels import Translation
+from dentview.exchange.annotations.limits import read_json
 from dentview.exchange.archives import unpack
 from dentview.imaging.files import FoundFile, find_images
 from dentview.services.exchange.events import Events, Progress
@@ -50,3 +53,18 @@ class Contents:
             else:
                 self.entries.append(found)
                 yield Progress("Reading annotations")
+
+
+def place_of(entry: Entry) -> str:
+    return f"{entry[0].name}, image {entry[1].name}"
+
+
+def embedded_file(entry: Entry, scratch: Path) -> Path | None:
+    """labelme can keep the image inside its file."""
+    source, image = entry
+    if not image.is_embedded:
+        return None
+    name = re.sub(r"[^\w. -]", "_", PureWindowsPath(image.name).name)[-60:].lstrip(".") or "image"
+    path = Path(tempfile.mkdtemp(dir=scratch), name)
+    path.write_bytes(embedded_image(read_json(source)))
+    return path

@@ -1,6 +1,5 @@
 """Takes in what came from outside: images, annotation files, DICOM results, and ZIP files of them."""
 
-import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,12 +8,11 @@ from pathlib import Path, PureWindowsPath
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Label, Mark
 from dentview.domain.wording import counted
-from dentview.exchange.annotations.labelme import embedded_image
 from dentview.exchange.annotations.labels import Translation
-from dentview.exchange.annotations.limits import faults_of, read_json
+from dentview.exchange.annotations.limits import faults_of
 from dentview.imaging.files import FoundFile
 from dentview.imaging.image import NotAnImageError
-from dentview.services.exchange.contents import Contents, Entry
+from dentview.services.exchange.contents import Contents, Entry, embedded_file, place_of
 from dentview.services.exchange.events import Arrived, Events, Finished, Marked, Progress, Remark, Unmapped
 from dentview.services.exchange.folders import key_in_name
 from dentview.services.exchange.matching import ImageFiles, stem_of
@@ -67,11 +65,11 @@ class Delivery:
         known: list[tuple[ImageRecord, Entry]] = []
         for entry in contents.entries:
             try:
-                with faults_of(_place(entry)):
+                with faults_of(place_of(entry)):
                     image = index.meant_by(*entry)
                     if record := self._exported_as(entry[1].name):
                         known.append((record, entry))
-                    elif path := image or _embedded(entry, scratch):
+                    elif path := image or embedded_file(entry, scratch):
                         by_file[path].append(entry)
                     else:
                         known.append((self._named(entry[1].name), entry))
@@ -106,7 +104,7 @@ class Delivery:
 
     def _mark(self, record: ImageRecord, entry: Entry) -> Events:
         try:
-            with faults_of(_place(entry)):
+            with faults_of(place_of(entry)):
                 self._unwritten.append((record, fitted(entry[1], record.facts)))
         except DentviewError as error:
             yield error
@@ -143,18 +141,3 @@ class Delivery:
         if left_out:
             listed = "; ".join(f"{what} ({count})" for what, count in left_out.most_common(_LISTED_LABELS))
             yield Remark(f"Left out, having no place in dentview: {listed}.")
-
-
-def _place(entry: Entry) -> str:
-    return f"{entry[0].name}, image {entry[1].name}"
-
-
-def _embedded(entry: Entry, scratch: Path) -> Path | None:
-    """labelme can keep the image inside its file."""
-    source, image = entry
-    if not image.is_embedded:
-        return None
-    name = re.sub(r"[^\w. -]", "_", PureWindowsPath(image.name).name)[-60:].lstrip(".") or "image"
-    path = Path(tempfile.mkdtemp(dir=scratch), name)
-    path.write_bytes(embedded_image(read_json(source)))
-    return path
