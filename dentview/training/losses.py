@@ -31,12 +31,12 @@ def _class_loss(logits: Tensor, truth: Tensor) -> Tensor:
     return -(smoothed * logits.log_softmax(1)).sum() / (truth.sum() + 1)
 
 
-def _caries_loss(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
+def _caries_loss(logits: Tensor, truth: Tensor, known: Tensor, weights: Tensor) -> Tensor:
     probability = logits.sigmoid() * known
     lesion_free = (truth.amax((1, 2, 3)) == 0).float()
     # Lee et al. penalise whatever is predicted on a picture that has no caries.
     penalty = (probability.square().mean((1, 2, 3)) * lesion_free).mean()
-    surprise = (entropy(logits, truth) * known * (1 + 2 * truth)).mean()
+    surprise = (entropy(logits, truth) * known * weights).mean()
     return 8 * surprise + 0.5 * dice(probability, truth).sum() + 10 * penalty
 
 
@@ -58,7 +58,7 @@ def head_losses(maps: Tensor, summary: Tensor, batch: Batch) -> dict[str, Tensor
         "areas": area_loss("areas") + 0.3 * area_loss("overlap"),
         "core": 2 * area_loss("core") + 0.5 * weighted_mean(centre_error, in_tooth),
         "points": point_entropy / _USUAL_POINT_MASS + 2 * point_dice,
-        "caries": _caries_loss(found["caries"], truth["caries"], batch["caries_known"]),
+        "caries": _caries_loss(found["caries"], truth["caries"], batch["caries_known"], batch["caries_weights"]),
         "type": 0.3 * _class_loss(found["position"], truth["position"])
         + 0.2 * weighted_mean(jaw_error, truth["upper"].abs()),
         "contact": 0.2 * _class_loss(found["contact"], truth["contact"]),

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 WARM_UP_STEPS = 100
 DECAY_SHARE = 0.6
+FINE_TUNING_SHARE = 0.4
 
 
 def _as_matrix(weight: Tensor) -> Tensor:
@@ -13,13 +14,14 @@ def _as_matrix(weight: Tensor) -> Tensor:
 
 
 class Optimiser:
-    def __init__(self, network: nn.Module, rates: dict[str, float]) -> None:
+    def __init__(self, network: nn.Module, rates: dict[str, float], fine_tuning: bool = False) -> None:
         """`rates` gives the peak learning rate by the start of a weight's name."""
         self._network = network
         self._matrices: list[tuple[Tensor, Tensor]] = []
         muon_groups, adam_groups = [], []
+        share = FINE_TUNING_SHARE if fine_tuning else 1
         for name, weight in network.named_parameters():
-            group = {"peak": next(rate for start, rate in rates.items() if name.startswith(start))}
+            group = {"peak": share * next(rate for start, rate in rates.items() if name.startswith(start))}
             if weight.ndim > 1 and min(weight.shape[:2]) > 1 and not name.startswith(("maps", "summary")):
                 self._matrices.append((weight, _as_matrix(weight.detach())))
                 muon_groups.append(group | {"params": [self._matrices[-1][1]]})

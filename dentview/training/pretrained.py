@@ -1,15 +1,25 @@
-"""ImageNet weights for the encoder."""
+"""What the encoder starts from."""
 
 from typing import Any
 
 import torch
 
 from dentview.networks.convnext import Encoder
+from dentview.training.run import Plan
 
 ENCODER_NAME = "convnext_atto.d2_in1k"
+MOST_SKIPPED_SHARE = 0.15
 
 
-def load_pretrained(encoder: Encoder, channels: int) -> None:
+def prepare_encoder(encoder: Encoder, channels: int, plan: Plan, resumes: bool) -> None:
+    if plan.pretrained and not (resumes or plan.start_from):
+        _load_pretrained(encoder, channels)
+    if plan.pretrained or plan.start_from:
+        encoder.keep_kernels()
+    encoder.skip_blocks(MOST_SKIPPED_SHARE)
+
+
+def _load_pretrained(encoder: Encoder, channels: int) -> None:
     import timm
 
     published: Any = timm.create_model(ENCODER_NAME, pretrained=True, in_chans=channels)

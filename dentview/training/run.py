@@ -1,6 +1,8 @@
 """A training run's folder: its checkpoint, its weights and its log of losses."""
 
 import json
+import os
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -14,8 +16,10 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 
-from dentview.networks.devices import best_device
-from dentview.networks.weights import save_tensors, save_weights
+from dentview.domain.errors import DentviewError
+from dentview.networks.devices import cpu
+from dentview.networks.weights import load_weights, save_tensors, save_weights
+from dentview.training.team import Team
 
 CHECKPOINT_EVERY = 100
 
@@ -31,6 +35,7 @@ class Plan:
     compiled: bool = False
     minutes: float | None = None
     clock: Callable[[], float] = time.monotonic
+    start_from: Path | None = None  # weights to fine-tune
 
 
 class Stepper(Protocol):
@@ -59,11 +64,10 @@ class Run:
         self._name, self._log, self._plan = name, out / f"{name}.losses.jsonl", plan
         self._recent: Counter[str] = Counter()
         self.resumes, self.done, self.seconds = self._checkpoint.exists(), 0, 0.0
-        device = best_device()
-        self.place = device.place
-        self._mixed = (
-            torch.cuda.is_bf16_supported() if self.place.type == "cuda" else device.precision is torch.bfloat16
-        )
+        self._team = Team()
+        self.place = self._team.place
+        native = torch.cuda.is_bf16_supported(including_emulation=False) if self.place.type == "cuda" else False
+        self._mixed = native or (self.place.type == "cpu" and cpu().precision is torch.bfloat16)
         torch.manual_seed(plan.seed)
 
     @property
@@ -76,7 +80,9 @@ class Run:
 
     def begin(self, trained: nn.Module, shipped: nn.Module, optimiser: Callable[[nn.Module], Stepper]) -> None:
         """`shipped` is the part of `trained` that the weights file holds."""
-        trained.to(self.place, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if self._plan.start_from and not self.resumes:
+            load_weights(shipped, self._plan.start_from)
+        trained.to(self.place, torch.float32, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._trained, self._shipped, self._optimiser = trained, shipped, optimiser(trained)
         if self.resumes:
             groups: dict[str, dict[str, Tensor]] = {}
@@ -86,24 +92,39 @@ class Run:
             trained.load_state_dict(groups["network"])
             self._optimiser.restore(groups.get("optimiser", {}))
             self.done, self.seconds = int(groups["run"]["done"]), float(groups["run"].get("seconds", 0))
+        self._team.check_level(self.done)
 
     def batches(self, sample: Callable[[int], Any], collate: Callable[[list[Any]], Any] | None = None) -> Iterator[Any]:
         """`sample` gives the same for the same index, so that a resumed run continues exactly."""
-        size = self._plan.batch_size
-        indices = range(self.done * size, self._plan.steps * size)
-        workers = torch.get_num_threads() - 1 if self.place.type == "cuda" else 0
-        loader = DataLoader(_Samples(sample), size, sampler=indices, num_workers=workers, collate_fn=collate)
+        size, batches = self._plan.batch_size, map(self._batch_number, range(self.done, self._plan.steps))
+        indices = (batch * size + index for batch in batches for index in range(size))
+        # Samples are drawn by closures, which only a forked worker can be given.
+        workers = min(os.cpu_count() or 1, 9) - 1 if self.place.type == "cuda" and sys.platform == "linux" else 0
+        loader = DataLoader(
+            _Samples(sample),
+            size,
+            sampler=indices,
+            num_workers=workers,
+            collate_fn=collate,
+            multiprocessing_context="fork" if workers else None,
+        )
         for _, batch in zip(self.steps(), loader, strict=False):
             yield {name: value.to(self.place) for name, value in batch.items()} if collate is None else batch
 
     def steps(self) -> Iterator[int]:
-        """The number of each step that is still due. Each must be followed by `step`."""
+        """The number of each batch that this process still has to learn from. Each must be followed by `step`."""
         self._started = self._plan.clock() - self.seconds
-        with tqdm(desc=self._name, total=100, bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}") as bar:
+        shape, start = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}", 100 * self.progress
+        with tqdm(desc=self._name, total=100, initial=start, bar_format=shape, disable=not self._team.leads) as bar:
             while self.progress < 1:
-                yield self.done
+                # Dropout then draws the same after a resume as it would have without one.
+                torch.manual_seed(hash((self._plan.seed, self._batch_number(self.done))))
+                yield self._batch_number(self.done)
                 bar.set_postfix_str(f"step {self.done}", refresh=False)
-                bar.update(100 * self.progress - bar.n)
+                bar.update(min(100 * self.progress, 99.999) - bar.n)
+
+    def _batch_number(self, step: int) -> int:
+        return step * self._team.size + self._team.rank
 
     def learn(self, losses: dict[str, Tensor]) -> None:
         torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
@@ -111,10 +132,13 @@ class Run:
 
     def step(self, losses: dict[str, Tensor]) -> None:
         """After the gradients of these losses were computed."""
+        if not all(loss.isfinite() for loss in losses.values()):
+            raise DentviewError(f"Training broke down at step {self.done}: a loss is no number. Try another --seed.")
+        self._team.average_gradients(self._trained.parameters())
         self._optimiser.step(self.progress, self.done)
-        self.done, self.seconds = self.done + 1, self._plan.clock() - self._started
+        self.done, self.seconds = self.done + 1, self._team.greatest(self._plan.clock() - self._started)
         self._recent.update({name: loss.item() for name, loss in losses.items()} | {"steps": 1})
-        if self.done % CHECKPOINT_EVERY == 0 or self.progress == 1:
+        if self._team.leads and (self.done % CHECKPOINT_EVERY == 0 or self.progress == 1):
             self._save()
 
     def _save(self) -> None:

@@ -20,14 +20,15 @@ from dentview.networks.layout import INPUT_SIZE, SUMMARY
 from dentview.training.examples import Example
 from dentview.training.insertion import with_inserted_lesions
 from dentview.training.negatives import library_pictures, random_negative
-from dentview.training.sensors import cut_corners, random_beam, random_sensor
-from dentview.training.targets import draw_targets, to_map
+from dentview.training.sensors import cut_corners, overlaid, random_beam, random_sensor
+from dentview.training.targets import draw_targets, lesion_weights, to_map
 from dentview.training.warp import Warp, random_warp
 
 NEGATIVE_SHARE = 0.05
 PHANTOM_SHARE = 0.035
-LESION_SHARE = 0.3
+LESION_SHARE = 0.35
 CONE_CUT_SHARE = 0.05
+OVERLAID_SHARE = 0.35
 PHANTOM_SEEDS = range(1000, 1400)  # the demo and the tests use lower seeds
 Sample = dict[str, NDArray[Any]]
 
@@ -47,7 +48,8 @@ class SampleStream:
     def sample(self, index: int) -> Sample:
         """The same index always gives the same sample, so a resumed run continues exactly."""
         random = np.random.default_rng([self._seed, index])
-        return _augmented(self._choose(random), random)
+        other = self._radiographs[random.integers(len(self._radiographs))]
+        return _augmented(self._choose(random), other, random)
 
     def _choose(self, random: np.random.Generator) -> Example:
         draw = random.random()
@@ -62,7 +64,8 @@ class SampleStream:
 def _rarity(example: Example) -> float:
     """How much more often than usual a picture is shown."""
     carious = any(mark.attributes.certainty != "doubt" for mark in having(example.marks, Label.CARIES))
-    return 1 + 0.4 * carious + 0.3 * (view_of(example.marks) is View.BITEWING)
+    faulty = any(mark.attributes.kind in ("foreshortened", "elongated") for mark in having(example.marks, Label.FAULT))
+    return 1 + 0.4 * carious + 0.5 * faulty + 0.3 * (view_of(example.marks) is View.BITEWING)
 
 
 @cache
@@ -82,11 +85,13 @@ def _ready(example: Example) -> Example:
     return replace(example, grey=grey, marks=tuple(marks))
 
 
-def _augmented(example: Example, random: np.random.Generator) -> Sample:
+def _augmented(example: Example, other: Example, random: np.random.Generator) -> Sample:
     height, width = example.grey.shape
     warp = random_warp(width, height, random)
     outside = int(random.choice([0, int(random.integers(128))]))  # a white border would be a cone cut
     grey = warp.picture(example.grey, outside)
+    if random.random() < OVERLAID_SHARE:
+        grey = overlaid(grey, random_warp(*other.grey.shape[::-1], random).picture(other.grey, 128), random)
     frame = np.array([[0, 0], [width, 0], [width, height], [0, height], [0, 0]], float)
     edge = np.vstack([np.linspace(frame[corner], frame[corner + 1], 12) for corner in range(4)])
     exposed = fill([warp.points(edge)], INPUT_SIZE, INPUT_SIZE)
@@ -108,6 +113,7 @@ def _augmented(example: Example, random: np.random.Generator) -> Sample:
         "log_aspect": np.array(warp.log_aspect, np.float32),
         "maps": maps,
         "caries_known": caries_known[None],
+        "caries_weights": lesion_weights(maps[layout.MAPS["caries"].start])[None],
         "points_known": np.array(not warp.sideways, np.float32),
         **_summary(example, warp, float(cone_cut.mean())),
     }

@@ -23,6 +23,8 @@ def random_sensor(grey: NDArray[Any], random: np.random.Generator) -> NDArray[An
     values = _tone_curve(random)[grey] if random.random() < 0.8 else grey.astype(np.float32)
     if random.random() < 0.3:
         values *= 1 + 0.09 * smooth_noise(3, INPUT_SIZE, INPUT_SIZE, random)
+    if random.random() < 0.15:  # fog or underexposure leaves little contrast above the grain
+        values = values * random.uniform(0.3, 0.6) + random.uniform(0, 80)
     treatment = random.random()
     if treatment < 0.3:
         values = cv2.GaussianBlur(values, (0, 0), random.uniform(0.4, 1.4))
@@ -37,6 +39,16 @@ def random_sensor(grey: NDArray[Any], random: np.random.Generator) -> NDArray[An
         caption = "".join(random.choice(list("RLVG0123456789/: "), random.integers(1, 12)))
         cv2.putText(grey, caption, place, cv2.FONT_HERSHEY_SIMPLEX, random.uniform(0.3, 0.7), (255,))
     return grey
+
+
+def overlaid(grey: NDArray[Any], other: NDArray[Any], random: np.random.Generator) -> NDArray[Any]:
+    """Under the faint shadow of other anatomy, and now and then a wire, so that no picture is learnt by heart."""
+    shadow = other - cv2.blur(other.astype(np.float32), (int(random.integers(9, 90)),) * 2)
+    if random.random() < 0.25:
+        start, end = random.integers(0, INPUT_SIZE, (2, 2)).tolist()
+        cv2.line(shadow, start, end, (random.uniform(150, 500),), int(random.integers(1, 5)))
+    room = np.minimum(1, (256 - grey.astype(np.float32)) / 40)  # nothing shows through metal
+    return np.asarray(np.clip(grey + random.uniform(0.1, 0.35) * shadow * room, 0, 255), np.uint8)
 
 
 def _tone_curve(random: np.random.Generator) -> NDArray[np.float32]:

@@ -55,13 +55,21 @@ def draw_targets(
     doubtful = _mask([mark for mark in lesions if mark.attributes.certainty == "doubt"], warp)
     if sure.any():
         sure = _as_another_reader_would_draw(sure, random)
-    maps[MAPS["caries"]] = to_map(sure & exposed)
+    covered = to_map(sure & exposed)
+    # A lesion thinner than a cell fills none, and would never reach the threshold.
+    maps[MAPS["caries"]] = covered / np.maximum(cv2.dilate(covered, np.ones((3, 3))), 0.3)
     return maps, 1 - to_map(cv2.dilate(doubtful, np.ones((7, 7), np.uint8)) & ~sure)
+
+
+def lesion_weights(caries: NDArray[Any]) -> NDArray[Any]:
+    """How much each cell counts. By area alone, one deep lesion would outweigh twenty early ones."""
+    nearby = cv2.boxFilter(caries, -1, (9, 9), normalize=False)
+    return np.asarray(1 + caries * (1.5 + 50 / (nearby + 3)))
 
 
 def _as_another_reader_would_draw(mask: NDArray[Any], random: np.random.Generator) -> NDArray[Any]:
     """Mask augmentation: a random dilation and an elastic shift of the outline alone."""
-    side = int(random.choice([1, 1, 3]))
+    side = 3 if random.random() < 0.15 else 1
     rows, columns = np.mgrid[:INPUT_SIZE, :INPUT_SIZE].astype(np.float32)
     x, y = (grid + 0.8 * smooth_noise(16, INPUT_SIZE, INPUT_SIZE, random) for grid in (columns, rows))
     return cv2.remap(cv2.dilate(mask, np.ones((side, side), np.uint8)), x, y, cv2.INTER_LINEAR)

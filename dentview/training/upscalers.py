@@ -27,7 +27,11 @@ def _train(method: str, examples: Sequence[Example], out: Path, plan: Plan) -> N
     patches, run = Patches([example.grey for example in kept], plan.seed), Run(out, method, plan)
     generator = NETWORKS[method]()
     parts = nn.ModuleDict({"generator": generator} | ({"critic": _discriminator()} if method == "srgan" else {}))
-    run.begin(parts, generator, partial(Optimiser, rates={"critic": 3e-4, "": RATES[method]}))
+    run.begin(
+        parts,
+        generator,
+        partial(Optimiser, rates={"critic": 3e-4, "": RATES[method]}, fine_tuning=bool(plan.start_from)),
+    )
     content = _content_features(plan.pretrained).to(run.place) if method == "srgan" else None
     for step in run.steps():
         factor = 2 if step % 4 == 3 else 4

@@ -103,7 +103,7 @@ def test_inserted_lesions_darken_sound_teeth_where_their_marks_are():
 def test_a_false_alarm_costs_more_on_a_picture_without_caries():
     truth, alarm = torch.zeros(2, 1, 8, 8), torch.full((2, 1, 8, 8), -9.0)
     truth[0, 0, 0, 0], alarm[0, 0, 5, 5] = 1, 3
-    assert _caries_loss(alarm.flip(0), truth, torch.ones(1)) > _caries_loss(alarm, truth, torch.ones(1))
+    assert _caries_loss(alarm.flip(0), truth, *torch.ones(2, 1)) > _caries_loss(alarm, truth, *torch.ones(2, 1))
 
 
 def test_the_demo_and_the_tests_use_mouths_that_were_not_trained_on():

@@ -8,30 +8,35 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from dentview.domain.marks import Label
 from dentview.networks.photo import PhotoNetwork
 from dentview.networks.photo_layout import KINDS, MAPS, SUMMARY
 from dentview.training.examples import Example
+from dentview.training.heads import keep_unlabelled_heads
 from dentview.training.losses import Batch, dice, entropy, weighted_mean
 from dentview.training.optimiser import Optimiser
 from dentview.training.photos.samples import PhotoStream
-from dentview.training.pretrained import load_pretrained
+from dentview.training.pretrained import prepare_encoder
 from dentview.training.run import Plan, Run
 
 RATES = {"encoder": 5e-4, "": 2.5e-3}
+_EDGES = range(MAPS["edges"].start, MAPS["edges"].stop)
+_CHANNELS = {
+    Label.CROWN: [0, *_EDGES[:4], *range(MAPS["tooth"].start, MAPS["tooth"].stop)],
+    Label.GUM: [1, 2, *_EDGES[4:], *range(MAPS["grade"].start, MAPS["grade"].stop)],
+}
 
 
 def train(examples: Sequence[Example], out: Path, plan: Plan) -> None:
     stream, run = PhotoStream(examples, plan.seed), Run(out, "photo", plan)
     network = PhotoNetwork()
-    if plan.pretrained and not run.resumes:
-        load_pretrained(network.encoder, channels=3)
-    if plan.pretrained:
-        network.encoder.keep_kernels()
-    network.encoder.skip_blocks(0.15)
+    prepare_encoder(network.encoder, 3, plan, run.resumes)
     assert network.maps.bias is not None
     with torch.no_grad():
         network.maps.bias[MAPS["centres"]], network.maps.bias[MAPS["edges"]] = -3, 1
-    run.begin(network, network, partial(Optimiser, rates=RATES))
+    run.begin(network, network, partial(Optimiser, rates=RATES, fine_tuning=bool(plan.start_from)))
+    if plan.start_from:
+        keep_unlabelled_heads(network.maps, _CHANNELS, examples)
 
     def losses_of(batch: Batch) -> dict[str, Tensor]:
         with run.autocast():
@@ -45,9 +50,9 @@ def train(examples: Sequence[Example], out: Path, plan: Plan) -> None:
 
 def photo_losses(maps: Tensor, summary: Tensor, batch: Batch) -> dict[str, Tensor]:
     found, truth = ({name: each[:, part] for name, part in MAPS.items()} for each in (maps, batch["maps"]))
-    labelled, value_weights = batch["labelled"][:, :, None, None], batch["value_weights"]
-    centres = 15 * (entropy(found["centres"], truth["centres"]) * labelled).mean()
-    centres += 2 * dice(found["centres"].sigmoid() * labelled, truth["centres"]).mean()
+    boxed, value_weights = batch["boxed"][:, None, None, None], batch["value_weights"]
+    centres = 15 * (entropy(found["centres"], truth["centres"]) * boxed).mean()
+    centres += 2 * dice(found["centres"].sigmoid() * boxed, truth["centres"]).mean()
     edges, true_edges = (each["edges"].unflatten(1, (len(KINDS), 4)) for each in (found, truth))
     size = (true_edges[:, :, :2] + true_edges[:, :, 2:]).clamp(min=0.5).repeat(1, 1, 2, 1, 1)
     tooth = functional.cross_entropy(found["tooth"], truth["tooth"], reduction="none", label_smoothing=0.02)

@@ -52,12 +52,12 @@ class PhotoStream:
             if random.random() < share:
                 scene = look(scene, random)
         if turns or side_view:  # such a picture is turned or refused before its boxes are read
-            scene = replace(scene.keeping(scene.kinds < 0), labelled=(False,) * len(KINDS))
+            scene = scene.keeping(scene.kinds < 0)
         return {
             "picture": layout.against_teeth(looks.random_camera(scene.pixels, random)),
             "turns": np.array(turns),
             "side_view": np.array(side_view, np.float32),
-            "labelled": np.array(scene.labelled, np.float32),
+            "boxed": np.array(not (turns or side_view), np.float32),
             **targets(scene),
         }
 

@@ -22,7 +22,6 @@ class Scene:
     kinds: NDArray[Any]  # indices into KINDS
     values: NDArray[Any]  # a crown's index into TEETH, a site's grade, or UNKNOWN
     doubtful: NDArray[Any]
-    labelled: tuple[bool, ...] = (True,) * len(KINDS)
 
     @property
     def crowns(self) -> Vector:
@@ -33,22 +32,18 @@ class Scene:
         return np.asarray((self.boxes[:, :2] + self.boxes[:, 2:]) / 2)
 
     def keeping(self, kept: NDArray[Any]) -> "Scene":
-        return Scene(
-            self.pixels, *(a[kept] for a in (self.boxes, self.kinds, self.values, self.doubtful)), self.labelled
-        )
+        return Scene(self.pixels, *(a[kept] for a in (self.boxes, self.kinds, self.values, self.doubtful)))
 
 
 def scene_of(example: Example) -> Scene:
     assert example.colour is not None
     marks = [mark for mark in having(example.marks, Label.CROWN, Label.GUM) if _kind(mark) is not None]
-    crowns, gums = (label in example.labelled for label in (Label.CROWN, Label.GUM))
     return Scene(
         example.colour,
         np.array([mark.geometry.bounds for mark in marks], float).reshape(-1, 4),
         np.array([_kind(mark) for mark in marks], int),
         np.array([_value(mark) for mark in marks], int),
         np.array([mark.attributes.certainty == "doubt" for mark in marks], bool),
-        (crowns, gums, gums),
     )
 
 
