@@ -18,12 +18,23 @@ class Recipe:
     reader: str | None = None  # "module:class" of a paper's network, which revises the default network's reading
 
 
+def _paper(caption: str, steps: int, batch_size: int, trainer: str, reader: str) -> Recipe:
+    reader = f"dentview.detection.papers.{trainer.split(':')[0]}:{reader}"
+    return Recipe(caption, steps, batch_size, f"dentview.training.papers.{trainer}", reader)
+
+
 RECIPES = {
     "radiograph": Recipe("Radiograph network", 10000, 8, "dentview.training.radiographs:train"),
     "photo": Recipe("Photo network", 4000, 8, "dentview.training.photos.run:train"),
     "faithful": Recipe("Faithful upscaler", 8000, 16, "dentview.training.upscalers:train_faithful"),
     "srcnn": Recipe("SRCNN upscaler", 1500, 16, "dentview.training.upscalers:train_srcnn"),
     "srgan": Recipe("SRGAN upscaler", 800, 16, "dentview.training.upscalers:train_srgan"),
+    "paper-bone-loss": _paper("Bone loss paper's U-Nets", 20000, 2, "bone_loss:train", "BoneLossReader"),
+    "paper-caries": _paper("Caries paper's U-CS and U-SS", 40000, 2, "caries:train", "CariesReader"),
+    "paper-alexnet": _paper("Positioning paper's AlexNet", 20000, 8, "positioning:train_alexnet", "AlexNetReader"),
+    "paper-unet-alexnet": _paper(
+        "Positioning paper's U-Net and AlexNet", 20000, 8, "positioning:train_unet_alexnet", "UNetAlexNetReader"
+    ),
 }
 
 

@@ -50,6 +50,7 @@ class Fault(StrEnum):
         return _ADVICE[self][-1 if technique is Technique.BISECTING else 1]
 
 
+INCORRECT = "incorrect"  # the kind of a tag whose score is a classifier's chance that the positioning is wrong
 TAGGED_BY_PEOPLE = (Fault.BENT, Fault.REVERSED, Fault.BLURRED)
 # The cause, the remedy with a holder (paralleling), and the one for the bisecting technique where it differs.
 _ADVICE = {
