@@ -139,7 +139,7 @@ def _positioning(positioning: Positioning) -> dict[str, Any]:
         "good_or_bad": positioning.two_class,
         "faults": positioning.faults,
         "checks": checks,
-    }
+    } | ({"opinion": positioning.opinion} if positioning.opinion else {})
 
 
 def csv_records(data: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dentview.clinical.numbering import Numbering
 from dentview.clinical.positioning import bitewing, periapical
-from dentview.clinical.positioning.faults import TAGGED_BY_PEOPLE, Check, Criterion, Fault
+from dentview.clinical.positioning.faults import INCORRECT, TAGGED_BY_PEOPLE, Check, Criterion, Fault
 from dentview.clinical.sizes import judging_mm_per_pixel
 from dentview.domain.anatomy import Tooth
 from dentview.domain.geometry import union
@@ -36,6 +36,7 @@ class Verdict(StrEnum):
 class Positioning:
     checks: tuple[Check, ...]
     targets: tuple[Tooth, ...] = ()
+    opinion: str | None = None  # a classifier's, which is shown beside the verdict and never changes it
 
     @property
     def faults(self) -> list[Fault]:
@@ -78,12 +79,13 @@ def judge_positioning(
     else:
         targets = _targets(teeth, numbering, intent, facts)
     checks = [_check_cone_cut(targets, marks, facts), *_tagged(marks)]
+    opinion = _opinion(marks)
     if not targets:
         detail = "the intended tooth is not in the picture" if intent else "no tooth was found"
-        return Positioning((Check(Criterion.TARGET, detail, Fault.TARGET_MISSING, spoils=True), *checks))
+        return Positioning((Check(Criterion.TARGET, detail, Fault.TARGET_MISSING, spoils=True), *checks), (), opinion)
     if view is View.BITEWING:
         own = [_check_contacts(targets, False), bitewing.check_crests(targets, facts), bitewing.check_plane(targets)]
-        return Positioning((*own, *checks), tuple(targets))
+        return Positioning((*own, *checks), tuple(targets), opinion)
     number = numbering.numbers.get(targets[0].mark.id)
     upper_canine = len(targets) == 1 and _place(targets[0], numbering) == (Jaw.UPPER, 3)
     own = [
@@ -93,7 +95,15 @@ def judge_positioning(
         periapical.check_apex(targets, facts, judging_mm_per_pixel(teeth, facts), margin_mm),
         periapical.check_crown(targets, facts),
     ]
-    return Positioning((*own[:2], checks[0], *own[2:], *checks[1:]), tuple(targets))
+    return Positioning((*own[:2], checks[0], *own[2:], *checks[1:]), tuple(targets), opinion)
+
+
+def _opinion(marks: Sequence[Mark]) -> str | None:
+    for tag in having(marks, Label.FAULT):
+        if tag.attributes.kind == INCORRECT and (score := tag.attributes.score) is not None:
+            word = INCORRECT if score > 0.5 else "correct"
+            return f"Opinion of {tag.source.name}: {word} (chance of a fault {100 * score:.0f} %)."
+    return None
 
 
 def _place(tooth: Tooth, numbering: Numbering) -> tuple[Jaw, int] | None:

@@ -8,7 +8,7 @@ from torch import nn
 from dentview.detection.papers.frame import Frame
 from dentview.detection.papers.intersections import marks_from_masks
 from dentview.detection.papers.reader import PaperReader, grey_of, owner
-from dentview.domain.marks import LANDMARKS, Label, Mark, having, upright_turns
+from dentview.domain.marks import LANDMARKS, Label, Mark, View, having, upright_turns, view_of
 from dentview.domain.matching import match
 from dentview.domain.readings import ModelReading
 from dentview.imaging.image import Image
@@ -28,9 +28,13 @@ class BoneLossReader(PaperReader):
         chances = (sigmoid(self._logits(name, picture)[0]) for name in ("tooth", "bone", "cej"))
         masks = (cv2.GaussianBlur(chance, (0, 0), 0.8) > 0.5 for chance in chances)
         found = [mark.with_geometry(frame.outward(mark.geometry)) for mark in marks_from_masks(*masks)]
+        if view_of(reading.marks) is View.BITEWING:  # its roots end at the plate's edge
+            found = [mark for mark in found if mark.label is not Label.APEX]
         teeth = having(found, Label.TOOTH)
         pairs = match(teeth, having(reading.marks, Label.TOOTH), SAME_TOOTH_OVERLAP)
-        named = {new.id: new.with_attributes(jaw=old.attributes.jaw, position=old.attributes.position) for new, old in pairs}
+        named = {
+            new.id: new.with_attributes(jaw=old.attributes.jaw, position=old.attributes.position) for new, old in pairs
+        }
 
         def attached(mark: Mark) -> Mark:
             tooth = owner(mark.geometry, teeth) if mark.tooth_id else None

@@ -1,7 +1,5 @@
 """Teeth and their landmarks from the masks of teeth, bone and the CEJ line, in an upright square."""
 
-from typing import Any
-
 import cv2
 import numpy as np
 import shapely
@@ -18,7 +16,7 @@ CORE_DEPTH = 0.02
 LEAST_CORE = 0.03
 LEAST_NECK = 0.025
 LEAST_BONE = 0.05
-EDGE = 0.008
+EDGES = {Label.CEJ: 0.008, Label.CREST: 0.008, Label.APEX: 0.025}  # a point this near the edge lies beyond it
 
 
 def marks_from_masks(teeth: Mask, bone: Mask, cej: Mask) -> list[Mark]:
@@ -28,7 +26,7 @@ def marks_from_masks(teeth: Mask, bone: Mask, cej: Mask) -> list[Mark]:
         outline = shapely.Polygon(max(trace(mask, size, size), key=lambda part: part.area).exterior)
         marks.append(tooth := Mark(Label.TOOTH, outline))
         for (label, side), place in _landmarks(mask, bone, cej).items():
-            if min(place.min(), size - place.max()) > max(1, EDGE * size):  # else it lies outside the picture
+            if min(place.min(), size - place.max()) > max(1, EDGES[label] * size):
                 marks.append(Mark(label, shapely.Point(place), Attributes(side=side), tooth.id))
     return marks
 
@@ -37,7 +35,7 @@ def _single_teeth(teeth: Mask) -> list[Mask]:
     """Teeth that touch are parted at the waist between them."""
     size = len(teeth)
     cores = cv2.distanceTransform(teeth.astype(np.uint8), cv2.DIST_L2, 3) > CORE_DEPTH * size
-    _, labels = cv2.connectedComponents(cores.astype(np.uint8), connectivity=4)
+    labels = cv2.connectedComponents(cores.astype(np.uint8), connectivity=4)[1].astype(int)
     large = np.bincount(labels.ravel()) >= max(9, (LEAST_CORE * size) ** 2)
     labels = grow((labels * large[labels]).astype(np.uint16), teeth, size)
     return [labels == number for number in np.unique(labels) if number]

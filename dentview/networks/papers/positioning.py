@@ -15,6 +15,9 @@ def build(segmenting: bool) -> nn.ModuleDict:
     from torchvision.models import alexnet
 
     networks = nn.ModuleDict({"alexnet": alexnet(num_classes=2)})
+    for layer in networks.modules():
+        if isinstance(layer, nn.Conv2d):  # with torch's default start, almost no signal reaches the last layer
+            nn.init.kaiming_normal_(layer.weight)
     if segmenting:
         networks["unet"] = UNet(3, UNET_WIDTH)
     return networks

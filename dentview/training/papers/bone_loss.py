@@ -21,7 +21,7 @@ from dentview.training.papers.pools import UNKNOWN, frame_of, maybe_mirrored, pi
 from dentview.training.papers.stepper import Adam
 from dentview.training.run import Plan, Run
 
-RATES = {"encoder": 5e-4, "": 2e-3}
+RATES = {"encoder": 2e-4, "": 2e-3}
 LINE_WEIGHT = 5.0  # the line covers a hundredth of the picture
 # Shares of the square's side
 LINE_RADIUS = 0.01

@@ -40,7 +40,11 @@ def _window(example: Example, truth: NDArray[Any], random: np.random.Generator) 
     """Flipped, turned, zoomed, widened, bent and changed in intensity. It holds some of the truth, if there is any."""
     size, side = caries.SIZE, round(WINDOW_SHARE * caries.SIZE)
     marked = np.argwhere((truth > 0) & (truth != UNKNOWN))
-    middle = random.choice(marked)[::-1] + random.uniform(-0.35, 0.35, 2) * side if len(marked) else random.uniform(0, size, 2)
+    middle = (
+        random.choice(marked)[::-1] + random.uniform(-0.35, 0.35, 2) * side
+        if len(marked)
+        else random.uniform(0, size, 2)
+    )
     turn = cv2.getRotationMatrix2D((0, 0), random.uniform(-12, 12), random.uniform(0.87, 1.15))[:, :2]
     matrix = turn * [random.choice([-1, 1]) * random.uniform(0.87, 1.15), 1]
     places = np.tensordot(matrix, np.mgrid[:side, :side][::-1] - side / 2, 1)
@@ -56,9 +60,9 @@ def _caries_sample(example: Example, random: np.random.Generator) -> dict[str, A
     truth = np.where(sure, 1, UNKNOWN * frame.mask(mark.geometry for mark in lesions)).astype(np.uint8)
     picture, truth = _window(example, truth, random)
     # The mask alone is widened and bent once more, as another dentist might have drawn it.
-    truth = cv2.dilate(truth, np.ones((random.choice([1, 3, 5]),) * 2, np.uint8))
+    widened = cv2.dilate(truth, np.ones((random.choice([1, 3, 5]),) * 2, np.uint8))
     x, y = _bent(np.indices(truth.shape)[::-1], 1, random)
-    return {"caries picture": picture, "caries": cv2.remap(truth, x, y, cv2.INTER_NEAREST), "sound": not lesions}
+    return {"caries picture": picture, "caries": cv2.remap(widened, x, y, cv2.INTER_NEAREST), "sound": not lesions}
 
 
 def _structure_sample(example: Example, random: np.random.Generator) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def frame_of(example: Example, size: int, padded: bool = False) -> Frame:
 
 
 def pick(pool: Sequence[T], random: np.random.Generator) -> T:
-    return pool[random.integers(len(pool))]
+    return pool[int(random.integers(len(pool)))]
 
 
 def maybe_mirrored(random: np.random.Generator, *planes: NDArray[Any]) -> list[NDArray[Any]]:

@@ -77,7 +77,9 @@ def _train(name: str, segmenting: bool, examples: Sequence[Example], out: Path, 
             if segmenting:
                 few = slice(max(2, plan.batch_size // UNET_ONE_IN))
                 maps = networks["unet"](batch["unet picture"][few]).float()
-                losses["masks"] = functional.cross_entropy(maps, batch["unet"][few].long(), maps.new_tensor(CLASS_WEIGHTS))
+                losses["masks"] = functional.cross_entropy(
+                    maps, batch["unet"][few].long(), maps.new_tensor(CLASS_WEIGHTS)
+                )
         run.learn(losses)
 
 

@@ -99,6 +99,8 @@ class CoachPanel(Refreshing):
         muted = f"style='color: {theme.MUTED}'"
         parts = [f"<h3>{positioning.verdict.capitalize()}</h3>"]
         parts.append(f"<p {muted}>On length, contacts, cone cut and centring alone: {positioning.two_class}.</p>")
+        if positioning.opinion:
+            parts.append(f"<p {muted}>{escape(positioning.opinion)}</p>")
         if exercise:
             ruling = [f"{exercise.instructor} ruled: {exercise.ruling}. {exercise.comment}"] if exercise.ruling else []
             parts.append(
