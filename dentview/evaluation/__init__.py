@@ -1,0 +1,1 @@
+"""Scores one reading of a set of images against another."""
