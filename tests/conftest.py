@@ -36,7 +36,7 @@ def open_window(qtbot, tmp_path):
     drivers = []
 
     def opened(folder=None, models=None):
-        drivers.append(Driver(qtbot, folder or tmp_path / "workspace", models or shipped_models()))
+        drivers.append(Driver(qtbot, folder or tmp_path / "workspace", models))
         return drivers[-1]
 
     yield opened

@@ -14,7 +14,7 @@ _COMMANDS = {
     "render": "write an image as it is displayed",
     "analyze": "analyse images and write annotations.xml, findings.csv and findings.json",
     "upscale": "enlarge images",
-    "evaluate": "score the upscalers by shrinking images and restoring them",
+    "evaluate": "score a model or marks against others, or score the upscalers",
     "import": "file images and annotations in the workspace",
     "export": "write images and marks in other formats",
     "pacs": "search, retrieve from and send to a PACS",

@@ -10,7 +10,8 @@ from dentview.domain.errors import DentviewError
 from dentview.domain.teeth import Notation
 from dentview.services.importing import patient_with_id
 from dentview.services.loading import load_pixels
-from dentview.services.locations import default_workspace, shipped_models
+from dentview.services.locations import default_workspace
+from dentview.services.models import LoadedModel, is_outdated, model_in_use
 from dentview.services.reports import visit_report
 from dentview.services.session import Session
 from dentview.services.visits import VisitReview
@@ -38,13 +39,12 @@ def run(options: Namespace) -> int:
             raise DentviewError(
                 f"There is no such visit. This patient's are: {', '.join(str(v.day) for v in visits) or 'none'}."
             )
-        review = VisitReview(session, visit)
-        if unread := review.unread + (review.previous.unread if review.previous else []):
-            from dentview.detection.detector import Detector
-
-            detector = Detector(options.models or shipped_models())
+        review, model = VisitReview(session, visit), model_in_use(workspace, options.models)
+        documents = review.documents + (review.previous.documents if review.previous else [])
+        if unread := [each for each in documents if not each.marks or is_outdated(each, model, workspace)]:
+            loaded = LoadedModel(model)
             for document in tqdm(unread, unit="image", delay=1, leave=False, disable=None):
-                session.take_reading(document, detector.detect(load_pixels(document.record).image))
+                session.take_reading(document, loaded.read(load_pixels(document.record).image))
         visit_report(review, options.for_patient, Notation(workspace.setting("notation", Notation.FDI))).write_pdf(
             options.out
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dentview.cli.options import add_models, add_workspace
 from dentview.services.launching import Request, linked_patient
-from dentview.services.locations import default_workspace, demo_workspace, shipped_models
+from dentview.services.locations import default_workspace, demo_workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,4 +29,4 @@ def run(options: Namespace) -> int:
 
     gc.freeze()
     gc.enable()
-    return run_window(folder, Request(tuple(options.paths), patient, options.demo), options.models or shipped_models())
+    return run_window(folder, Request(tuple(options.paths), patient, options.demo), options.models)

@@ -13,7 +13,7 @@ AREAS = {
 
 
 def score_view(case: Case, tally: Tally) -> Slip | None:
-    if case.truth.view is None:
+    if case.truth.view is None or not case.labels(Label.VIEW):
         return None
     right = case.found.view is case.truth.view
     tally.add("view_right", mean, right)

@@ -26,7 +26,8 @@ def pooled(rows: Array, weights: Array) -> Array:
 def balanced_accuracy(rows: Array, weights: Array) -> Array:
     truth, found = rows.T
     sensitivity = ratio(weights @ (truth * found), weights @ truth)
-    return (sensitivity + ratio(weights @ ((1 - truth) * (1 - found)), weights @ (1 - truth))) / 2
+    specificity = ratio(weights @ ((1 - truth) * (1 - found)), weights @ (1 - truth))
+    return np.asarray((sensitivity + specificity) / 2)
 
 
 def _kappa(rows: Array, weights: Array, cost: Callable[[Array, Array], Array]) -> Array:

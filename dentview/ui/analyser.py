@@ -4,8 +4,6 @@ import gc
 import importlib
 from collections.abc import Collection
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
@@ -13,44 +11,49 @@ from dentview.domain.errors import DentviewError
 from dentview.domain.readings import ModelReading
 from dentview.imaging.display import Pyramid
 from dentview.services.loading import load_pixels
+from dentview.services.models import LoadedModel, Model
 from dentview.ui.workers import Job, Worker, once
 from dentview.workspace.images import ImageRecord
-
-if TYPE_CHECKING:
-    from dentview.detection.detector import Detector
 
 
 class Analyser(QObject):
     finished = Signal(object, object)  # the record and its reading
     changed = Signal()
 
-    def __init__(self, parent: QObject, models: Path) -> None:
+    def __init__(self, parent: QObject, model: Model) -> None:
         super().__init__(parent)
         self.worker = Worker(self)
         self.problems: dict[str, str] = {}
-        self._models = models
-        self._detector: Detector | None = None
+        self.model = model
+        self._loaded: tuple[Model, LoadedModel] | None = None
         self._jobs: dict[str, Job] = {}
 
     @property
     def device(self) -> str | None:
-        return self._detector.device_caption if self._detector else None
+        loaded = self._loaded
+        return loaded[1].device_caption if loaded and loaded[0] is self.model else None
 
     @property
     def waiting(self) -> Collection[str]:
         return self._jobs.keys()
 
+    def use(self, model: Model) -> None:
+        """What the last model has under way is cancelled, so that none of it arrives."""
+        self.model = model
+        self.problems.clear()
+        self.keep_only(())
+
     def request(self, record: ImageRecord, pyramid: Pyramid | None = None, first: bool = False) -> None:
-        key = record.key
+        key, model = record.key, self.model
         if key in self._jobs:
             if first:
                 self.worker.hurry(self._jobs[key])
             return
         self.problems.pop(key, None)
-        job = Job(
-            once(lambda: self._read(record, pyramid)),
+        job: Job = Job(
+            once(lambda: self._read(model, record, pyramid)),
             each=lambda reading: self.finished.emit(record, reading),
-            failed=lambda error: self.problems.update({key: str(error)}),
+            failed=lambda error: job.cancelled or self.problems.update({key: str(error)}),
             ended=lambda: self._end(key, job),
         )
         self._jobs[key] = self.worker.submit(job, first)
@@ -66,17 +69,11 @@ class Analyser(QObject):
             del self._jobs[key]
         self.changed.emit()
 
-    def _read(self, record: ImageRecord, pyramid: Pyramid | None) -> ModelReading:
-        if self._detector is None:
-            self._detector = _load_detector(self._models)
-        return self._detector.detect((pyramid or load_pixels(record)).image)
-
-
-def _load_detector(models: Path) -> "Detector":
-    import_torch()
-    from dentview.detection.detector import Detector
-
-    return Detector(models)
+    def _read(self, model: Model, record: ImageRecord, pyramid: Pyramid | None) -> ModelReading:
+        if self._loaded is None or self._loaded[0] is not model:
+            import_torch()
+            self._loaded = model, LoadedModel(model)
+        return self._loaded[1].read((pyramid or load_pixels(record)).image)
 
 
 @cache

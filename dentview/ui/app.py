@@ -17,7 +17,7 @@ from dentview.workspace.store import Workspace
 
 
 class Launcher:
-    def __init__(self, models: Path) -> None:
+    def __init__(self, models: Path | None) -> None:
         self._models = models
         self.open_windows: dict[Window, Instance] = {}
 
@@ -66,7 +66,7 @@ def prepare_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # every edit is already stored
 
 
-def run(folder: Path, request: Request, models: Path) -> int:
+def run(folder: Path, request: Request, models: Path | None) -> int:
     prepare_process()
     application = QApplication(["dentview"])
     apply_theme(application)

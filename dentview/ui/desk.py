@@ -18,6 +18,7 @@ from dentview.domain.teeth import Notation
 from dentview.imaging.display import Pyramid, Tone
 from dentview.imaging.painting import Shape
 from dentview.services.document import Document
+from dentview.services.models import Model, choose_model, is_outdated, model_in_use
 from dentview.services.overlays import DEFAULT_LAYERS
 from dentview.services.session import Changes, Session, Step
 from dentview.services.visits import VisitReview
@@ -54,13 +55,13 @@ class Desk(QObject):
     said = Signal(str)
     picture_wanted = Signal()
 
-    def __init__(self, parent: QObject, session: Session, models: Path, ask_user: Callable[[], object]) -> None:
+    def __init__(self, parent: QObject, session: Session, models: Path | None, ask_user: Callable[[], object]) -> None:
         super().__init__(parent)
         self.session, self.workspace, self._ask_user = session, session.workspace, ask_user
-        self.models = models
-        self.pixels, self.analyser = PixelCache(self), Analyser(self, models)
+        model = model_in_use(self.workspace, models)
+        self.pixels, self.analyser = PixelCache(self), Analyser(self, model)
         self.analyser.finished.connect(self._take_reading)
-        self.enhancer = Enhancer(self, self.analyser.worker, models)
+        self.enhancer = Enhancer(self, self.analyser.worker, model.folder)
         self.enhancer.failed.connect(self.problem)
         self.switched.connect(self.enhancer.forget)
         self.spot = (0.5, 0.5)  # the middle of the view, in shares of the picture
@@ -72,6 +73,10 @@ class Desk(QObject):
         self.document: Document | None = None
         self.selection: str | None = None
         self._preview: Findings | None = None
+
+    @property
+    def models(self) -> Path:
+        return self.analyser.model.folder
 
     @property
     def findings(self) -> Findings | None:
@@ -172,6 +177,8 @@ class Desk(QObject):
         if not self.visit:
             self.analyser.keep_only([record.key] if record else [])
         self.switched.emit()
+        if document and document.reading:  # it may be another model's; the canvas asks for a first one
+            self.want_reading(document.record, first=True)
         if record and (position := self.position) is not None:
             self.pixels.get(record)
             for neighbour in self.records[max(0, position - 1) : position + 2]:
@@ -182,8 +189,23 @@ class Desk(QObject):
             self.show(self.records[position + by])
 
     def want_reading(self, record: ImageRecord, first: bool = False) -> None:
-        if record.key not in self.analyser.problems and not self.session.has_reading(record):
+        if record.key in self.analyser.problems:
+            return
+        if not self.session.has_reading(record) or is_outdated(
+            self.session.document(record), self.analyser.model, self.workspace
+        ):
             self.analyser.request(record, self.pixels.peek(record.key), first)
+
+    def switch_model(self, model: Model) -> None:
+        choose_model(self.workspace, model)
+        self.analyser.use(model)
+        self.enhancer.models = model.folder
+        self.enhancer.forget()
+        self.restyled.emit()
+        if self.document:
+            self.want_reading(self.document.record)
+        for record in self.records if self.visit else ():
+            self.want_reading(record)
 
     def _take_reading(self, record: ImageRecord, reading: ModelReading) -> None:
         with self.reporting():

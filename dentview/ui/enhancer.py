@@ -26,7 +26,7 @@ class Enhancer(QObject):
 
     def __init__(self, parent: QObject, worker: Worker, models: Path) -> None:
         super().__init__(parent)
-        self._worker, self._models = worker, models
+        self._worker, self.models = worker, models
         self._tiles: dict[_Key, Patch] = {}
         self._jobs: dict[_Key, Job] = {}
         self._wanted: dict[object, list[_Key]] = {}
@@ -86,7 +86,7 @@ class Enhancer(QObject):
             core * factor + np.array([-1, -1, 1, 1]) * MARGIN, 0, limits * factor
         ).tolist()
         size = pyramid.image.width * factor, pyramid.image.height * factor
-        pixels = enlarge_region(pyramid.image, method, size, (left, top, right, bottom), self._models)
+        pixels = enlarge_region(pyramid.image, method, size, (left, top, right, bottom), self.models)
         return Patch(pixels, factor, (left / factor, top / factor), core.reshape(2, 2).astype(float))
 
     def _keep(self, key: _Key, patch: Patch) -> None:

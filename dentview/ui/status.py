@@ -71,5 +71,6 @@ class StatusBar(QStatusBar):
         self._progress.setRange(0, self._most_waiting if analyser.device else 0)
         self._progress.setValue(self._most_waiting - waiting)
         self.activity.setText(" · ".join(activities) or ("Watching a folder" if self._intake.watched else ""))
-        self.device.setText(f"Device: {analyser.device}" if analyser.device else "")
+        model = [] if analyser.model.is_shipped else [f"Model: {analyser.model.name[:30]}"]
+        self.device.setText(" · ".join(model + [f"Device: {analyser.device}"] * bool(analyser.device)))
         self.user.setText(without_mnemonics(f"{user.name[:30]} ({user.role})") if user else "No user yet")

@@ -36,7 +36,7 @@ class Window(QMainWindow):
     demo_wanted = Signal()
     closed = Signal()
 
-    def __init__(self, workspace: Workspace, models: Path) -> None:
+    def __init__(self, workspace: Workspace, models: Path | None) -> None:
         super().__init__()
         self.desk = desk = Desk(self, Session(workspace), models, lambda: records.switch_user(self.desk))
         self.intake = Intake(desk)
@@ -62,6 +62,8 @@ class Window(QMainWindow):
             signal.connect(self._follow)
         self._follow()
         self._say_what_this_is_not()
+        if problem := desk.analyser.model.problem:
+            self.notices.add(problem)
 
     def _make_page(self, name: str) -> QWidget:
         if name == "Image":

@@ -160,6 +160,7 @@ def _edit(window: "Window") -> Entries:
         None,
         Command("Switch user…", lambda: records.switch_user(desk), "Ctrl+U"),
         Command("Settings…", lambda: settings.edit_settings(desk), "Ctrl+,"),
+        Command("Models…", lambda: settings.show_models(desk)),
     ]
 
 

@@ -37,6 +37,14 @@ def edit_settings(desk: Desk) -> None:
             desk.preview(None)
 
 
+def show_models(desk: Desk) -> None:
+    from dentview.ui.models.dialog import ModelsDialog  # on first use, which keeps the launch short
+
+    dialog = ModelsDialog(dialogs.owner(), desk)
+    dialog.exec()
+    dialog.deleteLater()
+
+
 def show_keys(commands: Sequence[Command]) -> None:
     keys = {command.name.rstrip("…"): " or ".join(command.key.split()) for command in commands if command.key}
     listing = table("Keys", ["Command", "Key"])

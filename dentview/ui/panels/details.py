@@ -1,6 +1,7 @@
 """What the file's header says, and the history of changes."""
 
 from dentview.domain.teeth import written
+from dentview.services.models import maker_of
 from dentview.ui.desk import Desk
 from dentview.ui.widgets import Refreshing, column, item, label, refill, table
 
@@ -25,7 +26,7 @@ class DetailsPanel(Refreshing):
         if facts.coded_teeth:
             rows["Coded teeth"] = ", ".join(written(fdi, desk.look.notation) for fdi in facts.coded_teeth)
         if document.reading:
-            rows["Model"] = str(document.reading.source.model_version)
+            rows["Model"] = maker_of(document.reading)
         for detail in pyramid.image.header.details if pyramid else ():
             rows[detail.name] = "hidden" if detail.identifies and desk.look.names_hidden else detail.value
         refill(self.header, [item([name[:20], value], tip=f"{name}: {value}") for name, value in rows.items()])

@@ -1,0 +1,1 @@
+"""Scores a model or a set of marks against another."""
