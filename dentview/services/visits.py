@@ -94,14 +94,10 @@ class VisitReview:
     def signature(self) -> Signature | None:
         for data in self.session.workspace.journal.signatures(self.visit.id)[-1:]:
             stage, at = data["stage"] and Stage(data["stage"]), datetime.fromisoformat(data["at"]).astimezone()
-            outdated = data["digest"] != self._digest() or self._was_read_by_another_model(data["images"])
-            return Signature(data["headline"], data["reasons"], stage, data["signer"], at, outdated)
+            return Signature(
+                data["headline"], data["reasons"], stage, data["signer"], at, data["digest"] != self._digest()
+            )
         return None
-
-    def _was_read_by_another_model(self, snapshots: list[dict[str, Any]]) -> bool:
-        signed = {image["key"]: image["model"] for image in snapshots if image["model"]}
-        read = [(each.subject, asdict(each.reading.source)) for each in self.documents if each.reading]
-        return any(signed.get(key, model) != model for key, model in read)
 
     @property
     def lowers_signed_stage(self) -> Stage | None:

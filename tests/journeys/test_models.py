@@ -151,10 +151,12 @@ def test_what_is_signed_keeps_its_readings(app, own, tmp_path):
         app.desk.open_visit(visit)
         app.settle()
         assert not is_own(app.desk.document)
-    assert not app.desk.review().signature.outdated
+    signed = app.desk.review().signature
     app.page("Image")
     app.menu("Analyse again")
-    assert "Outdated" in app.page("Chart").status.text()
+    assert is_own(app.desk.document)
+    assert app.desk.review().signature == signed
+    assert not signed.outdated
 
 
 def test_no_reading_of_the_old_model_lands_after_a_switch(app, own, tmp_path, monkeypatch):
