@@ -35,6 +35,8 @@ RECIPES = {
     "paper-unet-alexnet": _paper(
         "Positioning paper's U-Net and AlexNet", 20000, 8, "positioning:train_unet_alexnet", "UNetAlexNetReader"
     ),
+    "paper-gingivitis": _paper("Gingivitis paper's Faster R-CNN", 20000, 1, "gingivitis:train", "GingivitisReader"),
+    "paper-patches": _paper("Super-resolution paper's patch classifiers", 6000, 32, "patches:train", "PatchReader"),
 }
 
 

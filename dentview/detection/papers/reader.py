@@ -50,10 +50,10 @@ class PaperReader(ABC):
         with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=reduced):
             return self._revise(image, reading)
 
-    def _logits(self, network: str, picture: NDArray[Any]) -> NDArray[np.float32]:
+    def _logits(self, network: str, picture: NDArray[Any], *options: str) -> NDArray[np.float32]:
         """Of one picture, with or without channels before its rows."""
         batch = torch.from_numpy(picture).reshape(1, -1, *picture.shape[-2:]).to(self._device.place)
-        logits = np.asarray(self._networks[network](batch)[0].float().cpu().numpy())
+        logits = np.asarray(self._networks[network](batch, *options)[0].float().cpu().numpy())
         if not np.isfinite(logits).all():
             raise DentviewError("The model gave no usable answer for this image.")
         return logits
