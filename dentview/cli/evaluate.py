@@ -10,6 +10,7 @@ from typing import Any
 from tqdm import tqdm
 
 from dentview.cli import evaluate_upscalers
+from dentview.cli.options import add_mapping, whole
 from dentview.cli.progress import Problems, files_in
 from dentview.clinical.sizes import RECEPTOR_LENGTHS_MM
 from dentview.domain.errors import DentviewError
@@ -37,8 +38,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--left-out", action="store_true", help="score only the images that training leaves out")
     each: dict[str, Any] = {"action": "append", "default": []}
     add("--long-side", type=_long_side, metavar="PATTERN=MM", help="for images without a scale, as 'pa*=30'", **each)
-    add("--map", metavar="THEIRS=OURS", help="read a foreign label as dentview's, such as Decay=caries", **each)
-    add("--seed", type=_seed, default=0, help="for the intervals (default: 0)")
+    add_mapping(parser)
+    add("--seed", type=whole, default=0, help="for the intervals (default: 0)")
     evaluate_upscalers.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
 
@@ -49,12 +50,6 @@ def _long_side(text: str) -> tuple[str, float]:
     if not number.replace(".", "", 1).isdecimal() or not least <= float(number) <= most:
         raise ArgumentTypeError(f"must be PATTERN=MM, with a receptor's long side from {least} to {most} mm")
     return pattern or "*", float(number)
-
-
-def _seed(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError("must be a whole number from 0")
-    return int(text)
 
 
 def run(options: Namespace) -> int:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from dentview.cli.options import add_workspace
+from dentview.cli.options import add_mapping, add_workspace
 from dentview.cli.progress import Problems
 from dentview.domain.errors import DentviewError
-from dentview.exchange.annotations.labels import LEAVE_OUT, parse_mapping
+from dentview.exchange.annotations.labels import parse_mapping
 from dentview.services.exchange.delivery import Delivery
 from dentview.services.exchange.events import Events, Finished, Progress, Remark
 from dentview.services.importing import Import, patient_with_id
@@ -22,13 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     kinds = "images, folders, a DICOMDIR, DICOM results, CVAT, COCO, YOLO or labelme annotations, or ZIP files of them"
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help=kinds)
     parser.add_argument("--patient-id", metavar="ID", help="the patient whom they show, for files without a header")
-    parser.add_argument(
-        "--map",
-        action="append",
-        default=[],
-        metavar="THEIRS=OURS",
-        help=f"read a foreign label as one of dentview's, such as Decay=caries or Arrow={LEAVE_OUT}; may be repeated",
-    )
+    add_mapping(parser)
     add_workspace(parser)
 
 

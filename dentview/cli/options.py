@@ -16,3 +16,14 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError("must be a whole number above 0")
     return int(text)
+
+
+def whole(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("must be a whole number from 0")
+    return int(text)
+
+
+def add_mapping(parser: ArgumentParser) -> None:
+    example = "read a foreign label as one of dentview's, such as Decay=caries or Arrow=ignore; may be repeated"
+    parser.add_argument("--map", action="append", default=[], metavar="THEIRS=OURS", help=example)

@@ -1,10 +1,12 @@
 """Figures on real radiographs that were altered on purpose, and the caries threshold's sweep.
 
-python -m tests.benchmarks.alterations DIR [--left-out]
+[MODELS=DIR] python -m tests.benchmarks.alterations DIR [--left-out]
 """
 
+import os
 import sys
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -16,10 +18,11 @@ from dentview.clinical.positioning.verdict import Verdict
 from dentview.detection.radiographs import RadiographDetector
 from dentview.domain.marks import Label, View, having, upright_turns, view_of
 from dentview.imaging.image import Image
+from dentview.services.datasets import is_left_out, labelled_images
 from dentview.services.document import proposed_marks
 from dentview.services.loading import facts_of
 from dentview.services.locations import shipped_models
-from dentview.training.examples import load_examples
+from dentview.services.training.preparing import Preparer
 from dentview.training.insertion import INSERTED, with_inserted_lesions
 from tests.benchmarks.timing import report
 
@@ -130,11 +133,10 @@ def turns(detector, examples):
 
 def main():
     left_out = "--left-out" in sys.argv
-    examples = [each for each in load_examples(Path(sys.argv[1])) if view_of(each.marks) is not View.PHOTO]
-    examples, detector = (
-        [each for each in examples if each.is_left_out or not left_out],
-        RadiographDetector(shipped_models()),
-    )
+    items = [each for each in labelled_images(Path(sys.argv[1])) if is_left_out(each.group) or not left_out]
+    models = Path(os.environ.get("MODELS", shipped_models()))
+    examples = [Preparer(models).example(replace(each, labelled=frozenset(Label))) for each in items]
+    examples, detector = [each for each in examples if each.colour is None], RadiographDetector(models)
     for measure in (sweep,) if left_out else (inserted_lesions, inserted_faults, turns):
         measure(detector, examples)
 

@@ -1,5 +1,6 @@
 """Why a photograph's gums cannot be assessed."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from dentview.domain.marks import Label, Mark, having
 from dentview.networks.photo_layout import TOOTH_PERCENTILE
 
 LEAST_TOOTH_LEVEL = 60  # of 255
-LEAST_SHARPNESS = 0.2
+LEAST_SHARPNESS = 0.58  # about a blur of a thirtieth of an incisor's width
 MOST_BURNT_SHARE = 0.6
 LEAST_CROWNS = 3
 LEAST_SITES_PER_CROWN = 0.5  # a retracted mouth shows nearly two
@@ -25,13 +26,14 @@ def poor_light(picture: NDArray[Any]) -> str | None:
 
 def sharpness(picture: NDArray[Any]) -> float:
     """Fine edges against coarse ones, which contrast does not change. Shake blurs one direction only."""
-    fine = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), 0.7)
+    fine = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), 1.0)
     coarse = cv2.GaussianBlur(fine, (0, 0), 2.5)
 
     def strongest_bends(values: NDArray[Any], axis: int) -> float:
-        return float(np.percentile(np.abs(np.diff(values, 2, axis))[::2, ::2], 97))
+        grain, edges = np.percentile(np.abs(np.diff(values, 2, axis))[::2, ::2], [25, 98])
+        return math.sqrt(max(edges**2 - (5 * grain) ** 2, 1e-6))  # noise must not pass for detail
 
-    return min(np.log((strongest_bends(fine, axis) + 1e-3) / (strongest_bends(coarse, axis) + 1e-3)) for axis in (0, 1))
+    return min(math.log(strongest_bends(fine, axis) / strongest_bends(coarse, axis)) for axis in (0, 1))
 
 
 def poor_view(marks: Sequence[Mark]) -> str | None:

@@ -57,10 +57,10 @@ def fitted(image: AnnotatedImage, facts: ImageFacts) -> Sequence[Mark]:
             mark.with_geometry(valid_area(shape) if form_of(mark.label) is Form.AREA else shape)
             for mark, shape in zip(marks, scaled, strict=True)
         )
-    return _on_their_teeth(marks, facts)
+    return on_their_teeth(marks, facts)
 
 
-def _on_their_teeth(marks: Sequence[Mark], facts: ImageFacts) -> Sequence[Mark]:
+def on_their_teeth(marks: Sequence[Mark], facts: ImageFacts) -> Sequence[Mark]:
     """Where the file does not say which tooth or side a mark belongs to, its place does."""
     ungrouped = not any(mark.tooth_id for mark in marks)
     loose = [m for m in having(marks, *TOOTH_PARTS) if ungrouped or (m.label in LANDMARKS and not m.attributes.side)]

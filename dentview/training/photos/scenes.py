@@ -90,13 +90,8 @@ def random_view(scene: Scene, turns: int, random: np.random.Generator) -> Scene:
         values=values,
     )
     if zoom > 1.6 and random.random() < 0.6:  # the bars beside a portrait picture must not mean a turn
-        bar = int(
-            min(
-                random.uniform(0.1, 0.3) * WIDTH,
-                moved.boxes[:, 0].min(initial=WIDTH),
-                WIDTH - moved.boxes[:, 2].max(initial=0),
-            )
-        )
+        free = min(moved.boxes[:, 0].min(initial=WIDTH), WIDTH - moved.boxes[:, 2].max(initial=0))
+        bar = int(min(random.uniform(0.1, 0.3) * WIDTH, free))
         moved.pixels[:, :bar] = moved.pixels[:, WIDTH - bar :] = 0
     return moved.keeping(((centres > 0) & (centres < frame[:2])).all(1))
 

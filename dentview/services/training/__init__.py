@@ -1,0 +1,1 @@
+"""Training a model on a user's own images."""
