@@ -45,6 +45,12 @@ def _places(mask: Mask) -> Vector:
     return np.asarray(np.argwhere(mask)[:, ::-1] + 0.5)
 
 
+def _outline(mask: Mask, closed: bool) -> Mask:
+    """A closed one runs along the picture's edge too."""
+    inner = cv2.erode(mask.astype(np.uint8), np.ones((3, 3), np.uint8), borderValue=(int(not closed),))
+    return np.asarray(mask & (inner == 0))
+
+
 def _furthest(places: Vector, direction: Vector) -> Vector:
     reach = places @ direction
     return np.asarray(places[reach > reach.max() - 1].mean(0))
@@ -70,12 +76,13 @@ def _landmarks(tooth: Mask, bone: Mask, cej: Mask) -> dict[tuple[Label, Side], V
     middle = root.mean(0)
     axis = unit(middle - crown.mean(0))
     right = np.copysign(1, axis[1]) * np.array([axis[1], -axis[0]])
-    inner = cv2.erode(tooth.astype(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)) > 0
-    rim = _places(tooth & ~inner & bone)
+    outline = _outline(tooth, closed=True)
+    rim, crossings = _places(outline & bone), _places(outline & _outline(bone, closed=False))
     for side, outwards in ((Side.LEFT, -right), (Side.RIGHT, right)):
-        flank = rim[(rim - middle) @ outwards > 0]
+        flank, entries = (places[(places - middle) @ outwards > 0] for places in (rim, crossings))
+        if len(entries):  # the outermost, since bone also meets a molar between its roots
+            found[Label.CREST, side] = _furthest(entries, outwards)
         if len(flank):
-            found[Label.CREST, side] = _furthest(flank, -axis)
             apex = flank[np.argmax(flank @ axis)]
             # A half that ends on the axis has no tip of its own: the tooth has one root.
             found[Label.APEX, side] = apex if (apex - middle) @ outwards > 2 else rim[np.argmax(rim @ axis)]

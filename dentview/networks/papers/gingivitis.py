@@ -18,8 +18,9 @@ class _Features(nn.Module):
         import timm
 
         super().__init__()
-        self.resnet = timm.create_model(BACKBONE, pretrained=pretrained, features_only=True, out_indices=[3])
-        self.neck = nn.Sequential(nn.Conv2d(1024, WIDTH, 1), nn.GroupNorm(8, WIDTH), nn.ReLU())
+        resnet: Any = timm.create_model(BACKBONE, pretrained=pretrained, features_only=True, out_indices=[3])
+        self.resnet, (channels,) = resnet, resnet.feature_info.channels()
+        self.neck = nn.Sequential(nn.Conv2d(channels, WIDTH, 1), nn.GroupNorm(8, WIDTH), nn.ReLU())
         self.out_channels = WIDTH
 
     def forward(self, pictures: Tensor) -> Tensor:
