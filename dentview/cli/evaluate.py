@@ -117,7 +117,8 @@ def _items(truth: Side, found: Side, options: Namespace) -> list[LabelledImage]:
 def _describe(text: str, side: Side) -> dict[str, Any]:
     if isinstance(side, MarksSide):
         return {"source": text, "images_lacking": side.lacking}
-    return {"source": text, "seconds_per_image": round(side.seconds_per_image or 0, 4), "device": side.device}
+    seconds = round(side.seconds_per_image or 0, 4)
+    return {"source": text, "seconds_per_image": seconds, "device": side.device, "images_trained_on": side.trained_on}
 
 
 def _as_text(board: Scoreboard, sides: Mapping[str, Mapping[str, Any]], figures: Mapping[str, Figure]) -> str:
@@ -125,7 +126,9 @@ def _as_text(board: Scoreboard, sides: Mapping[str, Mapping[str, Any]], figures:
     for side in sides.values():
         if "device" in side:
             lines.append(f"{side['source']} took {1000 * side['seconds_per_image']:.0f} ms an image ({side['device']})")
-        elif lacking := side["images_lacking"]:
+        if seen := side.get("images_trained_on"):
+            lines.append(f"{side['source']} was trained on {seen:,} of these images, which flatters it")
+        if lacking := side.get("images_lacking"):
             lines.append(f"{side['source']} lacks {counted(lacking, 'image')}, where nothing counts as found")
     for name, figure in figures.items():
         if figure.task != task:

@@ -1,13 +1,16 @@
 """Faults of periapical radiographs, and the verdict on each. As in the paper, a correct image is the positive."""
 
+from dataclasses import replace
+
 from dentview.clinical.findings import Findings
-from dentview.clinical.positioning.faults import Fault
+from dentview.clinical.positioning.faults import INCORRECT, Fault
+from dentview.clinical.positioning.two_class import is_incorrect
 from dentview.domain.marks import Label, View, having
+from dentview.domain.scale import Basis, Scale
 from dentview.evaluation.cases import Case, Slip, Tally
 from dentview.evaluation.formulas import auroc, balanced_accuracy, mean
 
-INCORRECT = "incorrect"  # a fault tag of this kind judges the whole image; its score is the chance that it is so
-_WORDS = {True: "correct", False: "incorrect", None: "undecided"}
+_WORDS = {True: "correct", False: "incorrect"}
 
 
 def score_positioning(case: Case, tally: Tally) -> Slip | None:
@@ -41,7 +44,11 @@ def _chance_incorrect(reading: Findings) -> float | None:
 def _is_correct(reading: Findings) -> bool | None:
     if (chance := _chance_incorrect(reading)) is not None:
         return chance <= 0.5
-    return {"good": True, "bad": False}.get(reading.positioning.two_class) if reading.positioning else None
+    facts = reading.facts
+    if facts.scale.basis is Basis.RECEPTOR_SIZE:  # stated for the sake of millimetres; the model never saw it
+        facts = replace(facts, scale=Scale(pixel_aspect=facts.scale.pixel_aspect))
+    incorrect = is_incorrect(reading.marks, facts)
+    return None if incorrect is None else not incorrect
 
 
 def _true_verdict(case: Case) -> bool | None:

@@ -63,10 +63,13 @@ class Model:
 
     def check(self) -> None:
         """Raises with the reason if one of its networks does not fit."""
+        from dentview.detection.photos.detector import PhotoDetector
         from dentview.networks.upscalers import UpscalerRunner
 
         LoadedModel(self)
-        for method in weights_in(self.folder).keys() & set(LEARNT):
+        if "photo" in (held := weights_in(self.folder).keys()):
+            PhotoDetector(self.folder)
+        for method in held & set(LEARNT):
             UpscalerRunner(method, self.folder)
 
     def would_read_anew(self, reading: ModelReading) -> bool:
@@ -93,9 +96,7 @@ class LoadedModel:
 
     def read(self, image: Image) -> ModelReading:
         reading = self._detector.detect(image)
-        if source := self._source:
-            return replace(reading, source=source, marks=tuple(replace(m, source=source) for m in reading.marks))
-        return reading
+        return replace(reading, source=self._source or reading.source)
 
 
 def _version_in(folder: Path) -> str | None:

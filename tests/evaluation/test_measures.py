@@ -69,7 +69,7 @@ def test_what_the_truth_does_not_label_is_not_scored():
 
 def test_a_classifiers_verdict_outranks_the_rules():
     good, bad = periapical(), periapical(contacts=("overlap", "overlap"))
-    got = values((good, good), (bad, bad), (bad, good))
+    got = values((good, good), (bad, bad), (bad, good), scale=Scale())
     assert (got["positioning_sensitivity"], got["positioning_specificity"]) == (1, 0.5)
     got = values((good, [*bad, fault("incorrect", 0.2)]), (bad, [*good, fault("incorrect", 0.7)]))
     assert (got["positioning_accuracy"], got["positioning_auroc"]) == (1, 1)

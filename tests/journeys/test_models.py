@@ -83,7 +83,8 @@ def test_comparing_switching_and_switching_back(open_window, own, tmp_path, caps
     assert "Model: school" in app.window.status.device.text()
     assert dict(rows(app.panel("Details").header))["Model"] == f"user-trained, version {Model.at(own).version}"
     assert main(["evaluate", "--truth", str(app.desk.workspace.folder), "--found", str(own)]) == 0
-    assert "2 images in 1 group" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "2 images in 1 group" in printed and "was trained on 1 of these images" in printed
 
     visit = app.desk.visit
     app.window.close()
@@ -113,6 +114,11 @@ def test_a_folder_that_does_not_fit_is_refused_with_the_reason(app, own, tmp_pat
             press(app, dialog, "Use this model")
             assert reason in texts(dialog)
         weights.write_bytes(whole)
+        for name in ("photo", "faithful"):
+            misfit = shutil.copy(SHIPPED / "srcnn.safetensors", own / f"{name}.safetensors")
+            press(app, dialog, "Use this model")
+            assert f"{name}.safetensors belongs to another network" in texts(dialog)
+            misfit.unlink()
         click(dialog, "Use this model")
         press(app, dialog, "Cancel")
     assert app.desk.models == SHIPPED

@@ -30,6 +30,7 @@ class ModelSide:
 
     def __init__(self, model: Model) -> None:
         self.model, self._loaded = model, LoadedModel(model)
+        self._learnt, self.trained_on = model.trained_on(), 0
         self._seconds: list[float] = []
 
     @property
@@ -44,6 +45,7 @@ class ModelSide:
     def marks_on(self, item: LabelledImage, image: Image) -> Sequence[Mark]:
         if image.header.enhanced:
             raise DentviewError(f"{item.name} was made by an upscaler, and is not analysed. Give the original.")
+        self.trained_on += bool(self._learnt and content_hash(item.path) in self._learnt)
         start, facts = time.perf_counter(), facts_of(image)
         marks = exported_marks(findings_for(proposed_marks(self._loaded.read(image), facts), facts))
         self._seconds.append(time.perf_counter() - start)

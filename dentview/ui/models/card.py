@@ -1,6 +1,6 @@
 """Shows a model's card, which anyone may have written."""
 
-from PySide6.QtGui import QTextDocument
+from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
 _Feature = QTextDocument.MarkdownFeature
@@ -16,4 +16,4 @@ class CardView(QTextBrowser):
         self.document().setMarkdown(
             markdown.replace("![", "! ["), _Feature.MarkdownDialectGitHub | _Feature.MarkdownNoHTML
         )
-        self.verticalScrollBar().setValue(0)
+        self.moveCursor(QTextCursor.MoveOperation.Start)

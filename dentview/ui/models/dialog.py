@@ -157,4 +157,6 @@ class ModelsDialog(QDialog):
             self._show_selected()
 
         self.tabs.setCurrentIndex(1)
+        self.figures.clear()
+        self.notes.clear()
         self._run("Reading your reviewed images with both models…", lambda: compare_with_shipped(model, folder), show)
