@@ -8,6 +8,8 @@ from tqdm import tqdm
 from dentview.cli.options import add_models, add_workspace
 from dentview.domain.errors import DentviewError
 from dentview.domain.teeth import Notation
+from dentview.services.document import Document
+from dentview.services.gum_visits import possible_photos
 from dentview.services.importing import patient_with_id
 from dentview.services.loading import load_pixels
 from dentview.services.locations import default_workspace
@@ -40,12 +42,19 @@ def run(options: Namespace) -> int:
                 f"There is no such visit. This patient's are: {', '.join(str(v.day) for v in visits) or 'none'}."
             )
         review, model = VisitReview(session, visit), model_in_use(workspace, options.models)
-        documents = review.documents + (review.previous.documents if review.previous else [])
-        if unread := [each for each in documents if not each.marks or is_outdated(each, model, workspace)]:
-            loaded = LoadedModel(model)
-            for document in tqdm(unread, unit="image", delay=1, leave=False, disable=None):
+        loaded = LoadedModel(model)
+
+        def is_due(document: Document) -> bool:
+            unread_gums = document.reading is not None and not session.has_reading(document.record)
+            return not document.marks or unread_gums or is_outdated(document, model, workspace)
+
+        def analyse(documents: list[Document]) -> None:
+            for document in tqdm(list(filter(is_due, documents)), unit="image", delay=1, leave=False, disable=None):
                 session.take_reading(document, loaded.read(load_pixels(document.record).image))
-        visit_report(review, options.for_patient, Notation(workspace.setting("notation", Notation.FDI))).write_pdf(
-            options.out
-        )
+
+        # Earlier photographs give the gums' history, and which visit is the previous one depends on them.
+        analyse(review.documents + [each for v in review.earlier_visits for each in possible_photos(session, v)])
+        analyse(review.previous.documents if review.previous else [])
+        notation = Notation(workspace.setting("notation", Notation.FDI))
+        visit_report(review, options.for_patient, notation).write_pdf(options.out)
     return 0

@@ -8,7 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from dentview.domain.marks import Attributes, GumPart, Jaw, Label, Mark, Review, having
+from dentview.domain.marks import GumPart, Jaw, Label, Mark, Review, having
 from dentview.domain.orientation import Orientation
 from dentview.domain.teeth import FRONT_TEETH, Notation, jaw_of, written
 from dentview.domain.wording import counted
@@ -54,16 +54,15 @@ class State(StrEnum):
 
 
 def state_of(gum: Mark) -> State:
-    """Moving a box says nothing about its grade, so that alone settles no doubt."""
-    if gum.attributes.grade is None or (gum.review is not Review.ACCEPTED and _is_doubtful(gum.attributes)):
+    if gum.attributes.grade is None or is_doubtful(gum):
         return State.UNSURE
     return State.INFLAMED if gum.attributes.grade > 0 else State.NOT_INFLAMED
 
 
-def _is_doubtful(attributes: Attributes) -> bool:
-    if attributes.certainty:
-        return attributes.certainty == "doubt"
-    return attributes.score is not None and attributes.score < LEAST_SURE_SCORE
+def is_doubtful(gum: Mark) -> bool:
+    score = gum.attributes.score
+    unproven = gum.review is Review.PROPOSED and score is not None and score < LEAST_SURE_SCORE
+    return unproven or gum.attributes.certainty == "doubt"
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,8 @@ TOOTH_PARTS = (*LANDMARKS, *STRUCTURES, Label.CARIES)
 TAGS = (Label.VIEW, Label.FAULT, Label.SAME_TEETH)
 POINTS = (*LANDMARKS, Label.POINT, Label.NOTE)
 LINES = (Label.LENGTH, Label.ANGLE)
+BOXES = (Label.CROWN, Label.GUM)
+UNREAD_PHOTO = "it is a colour photograph"  # a view tag's text where no photo network has looked
 
 
 class View(StrEnum):
@@ -236,3 +238,18 @@ def view_of(marks: Iterable[Mark]) -> View | None:
 
 def upright_turns(marks: Iterable[Mark]) -> int:
     return next((mark.attributes.turns or 0 for mark in having(marks, Label.VIEW)), 0)
+
+
+def is_box(mark: Mark) -> bool:
+    """Other data sets outline crowns, and on radiographs too. Those keep their shape."""
+    return mark.label in BOXES and bool(mark.geometry.equals(mark.geometry.envelope))
+
+
+def box_identity(box: Mark) -> str | None:
+    """A gum's site, or a crown's number."""
+    attributes = box.attributes
+    return attributes.site if box.label is Label.GUM else str(attributes.tooth) if attributes.tooth else None
+
+
+def says_unread_photo(mark: Mark) -> bool:
+    return mark.label is Label.VIEW and mark.attributes.text == UNREAD_PHOTO

@@ -47,6 +47,7 @@ FULL_MOUTH: Mount = (
     _periapicals("lower", 40, 30),
 )
 FOUR_BITEWINGS: Mount = (_BITEWINGS[:2], _BITEWINGS[2:])
+FRONTAL_PHOTO = "frontal_photo"
 PHOTO_GRID: Mount = (
     (None, _slot("upper occlusal photo", View.PHOTO), None),
     tuple(_slot(f"{view} photo", View.PHOTO) for view in ("right buccal", "frontal", "left buccal")),

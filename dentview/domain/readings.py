@@ -6,7 +6,7 @@ from typing import Any
 import shapely
 from numpy.typing import NDArray
 
-from dentview.domain.marks import Mark, Source
+from dentview.domain.marks import Mark, Source, says_unread_photo
 from dentview.domain.scale import Scale
 
 
@@ -15,6 +15,10 @@ class ModelReading:
     source: Source
     marks: tuple[Mark, ...]  # all but caries, which is cut from the map at a chosen threshold
     caries_map: NDArray[Any] | None = None  # 8-bit probabilities that span the image
+
+    @property
+    def leaves_gums_unread(self) -> bool:
+        return any(map(says_unread_photo, self.marks))
 
 
 @dataclass(frozen=True)

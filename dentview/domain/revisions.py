@@ -4,23 +4,54 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dentview.domain.geometry import overlap_ratio
-from dentview.domain.marks import LANDMARKS, RESTORATIONS, Label, Mark, Review, having
+from dentview.domain.marks import (
+    BOXES,
+    LANDMARKS,
+    RESTORATIONS,
+    Label,
+    Mark,
+    Review,
+    box_identity,
+    having,
+    says_unread_photo,
+)
 from dentview.domain.matching import SAME_AREA_SHARE, lie_on_each_other, match
 
 SAME_TOOTH_OVERLAP = 0.5
+SAME_BOX_OVERLAP = 0.6
 
 
 def revise(proposed: Sequence[Mark], revisions: Sequence[Mark]) -> list[Mark]:
     """A revision replaces the proposal with its id, and any other proposal of the same thing."""
-    by_id = {mark.id: mark for mark in revisions}
     proposed_ids = {mark.id for mark in proposed}
+    if having(proposed, Label.VIEW):  # having accepted that a photo was not read must not hide its reading
+        revisions = [mark for mark in revisions if mark.id in proposed_ids or not says_unread_photo(mark)]
+    by_id = {mark.id: mark for mark in revisions}
     # Caries outlines shift with the threshold, so even one that is still proposed may cover another.
     loose = [mark for mark in revisions if mark.id not in proposed_ids or mark.label is Label.CARIES]
+    # Neighbouring boxes overlap, so each revision replaces one at most.
+    unrevised = [mark for mark in having(proposed, *BOXES) if mark.id not in by_id]
+    replaced = {mark.id for _, mark in match(having(loose, *BOXES), unrevised, 0, box_likeness)}
+    proposed = [mark for mark in proposed if mark.id not in replaced]
     kept = [by_id.get(m.id, m) for m in proposed if m.id in by_id or not any(_covers(other, m) for other in loose)]
     return kept + [mark for mark in revisions if mark.id not in proposed_ids]
 
 
+def box_likeness(earlier: Mark, box: Mark) -> float:
+    """Above 0 for one site or crown: by its name, or where either may be misnamed, by nearly the same place."""
+    if earlier.label is not box.label:
+        return 0
+    ours, theirs = box_identity(earlier), box_identity(box)
+    overlap = overlap_ratio(earlier.geometry if earlier.proposal is None else earlier.proposal, box.geometry)
+    if ours and ours == theirs:
+        return SAME_AREA_SHARE + overlap
+    named_by_hand = ours and theirs and not earlier.source.is_model
+    return overlap if overlap > SAME_BOX_OVERLAP and not named_by_hand else 0
+
+
 def _covers(revision: Mark, mark: Mark) -> bool:
+    if revision.label in BOXES or mark.label in BOXES:
+        return False
     if revision.label is not mark.label and not {revision.label, mark.label} <= set(RESTORATIONS):
         return _relabelled_from(revision, mark)
     if mark.label in LANDMARKS:

@@ -1,11 +1,12 @@
 """One image's findings as plain data, for findings.json and findings.csv."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dentview.clinical.bone_loss import Site, ToothBone
 from dentview.clinical.caries import Lesion
 from dentview.clinical.findings import Findings
+from dentview.clinical.gingiva import GumSite, paper_sites, summarise
 from dentview.clinical.positioning.faults import Technique
 from dentview.clinical.positioning.verdict import Positioning
 from dentview.domain.marks import Attributes, Label, Mark, having
@@ -36,6 +37,15 @@ CSV_COLUMNS = [
     "verdict",
     "faults",
     "note",
+    "site",
+    "part",
+    "grade",
+    "state",
+    "inflamed_sites",
+    "not_inflamed_sites",
+    "unsure_sites",
+    "inflamed_percent",
+    "mean_grade",
 ]
 
 
@@ -72,6 +82,45 @@ def image_data(name: str, findings: Findings) -> dict[str, Any]:
             _identity(findings, each.mark.tooth_id, groups) | _lesion(findings, each) for each in findings.lesions
         ],
         "positioning": findings.positioning and _positioning(findings.positioning),
+        "gums": _gums(findings) if findings.gums else None,
+    }
+
+
+def _gums(findings: Findings) -> dict[str, Any]:
+    crowns = [
+        {"tooth": crown.attributes.tooth, "confidence": crown.attributes.score, "box": _box(crown.geometry.bounds)}
+        for crown in having(findings.marks, Label.CROWN)
+    ]
+    region = {"box": findings.paper_region and _box(findings.paper_region)} | _gum_summary(paper_sites(findings.gums))
+    sites = [_gum_site(site) for site in findings.gums]
+    return _gum_summary(findings.gums) | {"paper_region": region, "sites": sites, "crowns": crowns}
+
+
+def _box(bounds: Sequence[float]) -> list[float]:
+    return [round(edge, 2) for edge in bounds]
+
+
+def _gum_summary(sites: Sequence[GumSite]) -> dict[str, Any]:
+    summary = summarise(sites)
+    return {
+        "inflamed_sites": summary.inflamed,
+        "not_inflamed_sites": summary.not_inflamed,
+        "unsure_sites": summary.unsure,
+        "inflamed_percent": _rounded(summary.inflamed_percent, 1),
+        "mean_grade": _rounded(summary.mean_grade, 2),
+    }
+
+
+def _gum_site(site: GumSite) -> dict[str, Any]:
+    attributes = site.mark.attributes
+    return {
+        "site": site.name,
+        "jaw": site.jaw,
+        "part": attributes.part,
+        "grade": site.grade,
+        "state": site.state,
+        "confidence": attributes.score,
+        "box": _box(site.mark.geometry.bounds),
     }
 
 
@@ -143,13 +192,16 @@ def _positioning(positioning: Positioning) -> dict[str, Any]:
 
 
 def csv_records(data: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """A row for the image, then one for each side of each tooth and one for each lesion."""
+    """A row for the image, then one for each side of each tooth, each lesion and each gum site."""
     common = {name: data[name] for name in ("image", "view", "scale_basis")}
     positioning = data["positioning"] or {"verdict": None, "faults": []}
     verdict = {"verdict": positioning["verdict"], "faults": " ".join(positioning["faults"])}
-    yield common | verdict | {"finding": "image", "note": data["note"]}
+    gums = data["gums"] or {"sites": []}
+    yield common | verdict | gums | {"finding": "image", "note": data["note"]}
     for tooth in data["teeth"]:
         for site in tooth["sites"]:
             yield common | tooth | site | {"finding": "bone_level", "tooth_stage": tooth["stage"]}
     for lesion in data["lesions"]:
         yield common | lesion | {"finding": "caries"}
+    for site in gums["sites"]:
+        yield common | site | {"finding": "gum"}

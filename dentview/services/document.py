@@ -6,7 +6,7 @@ from typing import Any
 from dentview.clinical.findings import Findings
 from dentview.clinical.positioning.periapical import APEX_MARGIN_MM
 from dentview.detection.caries_blobs import DEFAULT_THRESHOLD, caries_marks
-from dentview.domain.marks import Mark, view_of
+from dentview.domain.marks import Mark, upright_turns, view_of
 from dentview.domain.mounts import slot_for
 from dentview.domain.orientation import Orientation
 from dentview.domain.readings import ImageFacts, ModelReading
@@ -44,7 +44,9 @@ class Document(Subject):
 
     @property
     def orientation(self) -> Orientation:
-        orientation: Orientation = self.entries.get(ORIENTATION, Orientation())
+        """A photograph is shown upright until a person turns it."""
+        turns = upright_turns(self.findings.marks) % 4 if self.findings.is_photo else 0
+        orientation: Orientation = self.entries.get(ORIENTATION, Orientation(turns))
         return orientation
 
     @property

@@ -1,19 +1,22 @@
 """A pure function from findings to the shapes that are drawn over an image."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 
 from dentview.clinical.bone_loss import ToothBone
 from dentview.clinical.findings import Findings
+from dentview.clinical.gingiva import PAPER_SITES, GumSite, State, state_of
+from dentview.clinical.gum_boxes import size_along, towards_root
 from dentview.clinical.positioning.verdict import Positioning
-from dentview.domain.geometry import unit
-from dentview.domain.marks import LINES, STRUCTURES, Label, Mark, Review, Side
+from dentview.domain.geometry import unit, xy
+from dentview.domain.marks import BOXES, LINES, STRUCTURES, GumPart, Label, Mark, Review, Side
 from dentview.domain.scale import Scale
-from dentview.domain.teeth import Notation
+from dentview.domain.teeth import Notation, written
 from dentview.imaging.painting import Shape
+from dentview.services.gum_text import grade_text
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,12 @@ class Layer:
     symbol: str = "circle"
 
 
+PHOTO_LAYERS = {  # colours that stand out from gums and from teeth
+    "inflamed": Layer("Inflamed", "#ffe119", 0, 3),
+    "not_inflamed": Layer("Not inflamed", "#19d3c5", 0, 1.5),
+    "unsure": Layer("Unsure", "#8468ff", 0, 2),
+    "crown": Layer("Crowns", "#56b4e9"),
+}
 # Okabe and Ito's colours, lightened where a dark picture would swallow them.
 LAYERS = {
     "tooth": Layer("Teeth", "#56b4e9", 0.05),
@@ -42,12 +51,15 @@ LAYERS = {
     "root_filling": Layer("Root filling", "#009e73", 0.35, 0),
     "cone_cut": Layer("Cone cut", "#9aa4b0", 0.15),
     "own": Layer("Measures, notes", "#7ff0e0", 0.08),
+    **PHOTO_LAYERS,
 }
 DEFAULT_LAYERS = frozenset(LAYERS) - {"dentine"}
 _EVIDENCE = "#ff7a33"
 
 
 def layer_of(mark: Mark) -> str:
+    if mark.label is Label.GUM:
+        return state_of(mark).name.lower()
     return mark.label.value if mark.label in LAYERS else "own"
 
 
@@ -72,12 +84,44 @@ def mark_shape(mark: Mark, scale: Scale) -> Shape:
     )
 
 
+def shown_marks(findings: Findings, paper_only: bool = False) -> list[Mark]:
+    """Those with a shape. The paper's view leaves out the boxes away from 11 and 21."""
+
+    def is_papers(box: Mark) -> bool:
+        return str(box.attributes.site or box.attributes.tooth) in PAPER_SITES
+
+    marks = [mark for mark in findings.marks if mark.geometry is not None]
+    if paper_only and findings.is_photo:
+        return [mark for mark in marks if mark.label not in BOXES or is_papers(mark)]
+    return marks
+
+
+def _box_shape(box: Mark, findings: Findings, notation: Notation) -> Shape:
+    """A healthy site has no caption. The others' stand at the box's edge, clear of the gum that is judged."""
+    shape = mark_shape(box, findings.facts.scale)
+    if box.label is Label.CROWN:
+        return replace(shape, caption=written(box.attributes.tooth, notation) if box.attributes.tooth else "?")
+    site, anchor = GumSite(box), xy(box.geometry.centroid)
+    if site.jaw:
+        away = towards_root(site.jaw, findings.marks) * (-1 if box.attributes.part is GumPart.PAPILLA else 1)
+        anchor = anchor + away * 0.58 * size_along(box, away)
+    return replace(shape, caption="" if site.state is State.NOT_INFLAMED else grade_text(site), anchor=anchor)
+
+
 def overlay(
-    findings: Findings, layers: frozenset[str] = DEFAULT_LAYERS, notation: Notation = Notation.FDI
+    findings: Findings,
+    layers: frozenset[str] = DEFAULT_LAYERS,
+    notation: Notation = Notation.FDI,
+    paper_only: bool = False,
 ) -> list[Shape]:
-    order = {name: index for index, name in enumerate(["bone", "tooth", *STRUCTURES])}
-    marks = sorted((m for m in findings.marks if m.geometry is not None), key=lambda m: order.get(m.label, len(order)))
-    shapes = [mark_shape(mark, findings.facts.scale) for mark in marks]
+    order = {name: index for index, name in enumerate(["bone", "tooth", "crown", *STRUCTURES])}
+    marks = sorted(shown_marks(findings, paper_only), key=lambda m: order.get(m.label, len(order)))
+    scale, boxes = findings.facts.scale, BOXES if findings.is_photo else ()
+    shapes = [
+        _box_shape(mark, findings, notation) if mark.label in boxes else mark_shape(mark, scale) for mark in marks
+    ]
+    if paper_only and findings.paper_region:
+        shapes.append(Shape(shapely.box(*findings.paper_region), "#14171b", "crown", width=2))
     for mark in marks:
         if mark.label is Label.CARIES and mark.proposal is not None:  # the model's outline beside the person's
             shapes.append(Shape(mark.proposal, "#ffd0b5", "caries", confirmed=False))

@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from dentview.clinical.bone_loss import Stage
 from dentview.clinical.findings import Findings
 from dentview.clinical.periodontitis.chart import SURFACES, Chart, build_chart
-from dentview.clinical.periodontitis.diagnosis import HEALTHY_UP_TO_MM
+from dentview.clinical.periodontitis.diagnosis import HEALTHY_UP_TO_MM, in_notation
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Label, Review
 from dentview.domain.mounts import FULL_MOUTH, SLOTS
 from dentview.domain.teeth import ARCHES, Notation, is_patients_right, jaw_of, written
-from dentview.exchange.documents import Markup, Pages
-from dentview.imaging.painting import Shape
+from dentview.exchange.documents import Pages
 from dentview.services import chart_text
 from dentview.services.document import Document
-from dentview.services.loading import load_pixels
+from dentview.services.gum_report import gums_in_plain_words, gums_section
 from dentview.services.notices import NOT_A_DEVICE
-from dentview.services.overlays import overlay
-from dentview.services.rendering import ensure_qt, render, upright_matrix
+from dentview.services.overlays import PHOTO_LAYERS, overlay
+from dentview.services.rendering import ensure_qt
+from dentview.services.report_pictures import picture
 from dentview.services.visits import VisitReview, hang
 
-_REPORT_LAYERS = frozenset({"tooth", "bone", "cej", "crest", "apex", "lines", "caries", "own"})
+_REPORT_LAYERS = frozenset({"tooth", "bone", "cej", "crest", "apex", "lines", "caries", "own", *PHOTO_LAYERS})
 
 
 def visit_report(review: VisitReview, for_patient: bool, notation: Notation = Notation.FDI) -> Pages:
@@ -40,19 +40,10 @@ def _begin(title: str, review: VisitReview, point_size: int) -> Pages:
     return pages
 
 
-def _picture(pages: Pages, document: Document, box: tuple[int, int], shapes: list[Shape], caption: str = "") -> Markup:
-    matrix, size = upright_matrix(document.findings.facts, document.orientation)
-    fit = float((box / size).min())
-    image = render(
-        load_pixels(document.record), matrix * fit * 2.2, size * fit * 2.2, shapes, document.orientation.flipped
-    )
-    return pages.picture(image, size[0] * fit, caption)
-
-
 def _mount(pages: Pages, review: VisitReview) -> None:
     hung = hang(review.documents)
     rows = [
-        [_picture(pages, hung[slot.key], (92, 92), []) if slot and slot.key in hung else "" for slot in row]
+        [picture(pages, hung[slot.key], (92, 92), []) if slot and slot.key in hung else "" for slot in row]
         for row in FULL_MOUTH
     ]
     if any(any(row) for row in rows):
@@ -61,17 +52,46 @@ def _mount(pages: Pages, review: VisitReview) -> None:
 
 
 def _clinical_report(review: VisitReview, notation: Notation) -> Pages:
-    pages, diagnosis, signature = _begin("Periodontal report", review, 9), review.diagnosis, review.signature
+    pages, provisional, signature = (
+        _begin("Periodontal report", review, 9),
+        review.provisional_headline,
+        review.signature,
+    )
     if signature:
         pages.heading("Diagnosis")
         pages.paragraph(signature.headline, bold=True)
         pages.paragraph(f"{signature.caption}.")
         pages.bullets(signature.sentences(notation))
-    if not signature or signature.outdated or signature.headline != (review.facts.override or diagnosis.headline):
+    if not signature or signature.outdated or signature.headline != (review.facts.override or provisional):
         pages.heading("Provisional diagnosis from the marks as they are now, not signed")
-        pages.paragraph(diagnosis.headline, bold=True)
+        pages.paragraph(provisional, bold=True)
         own = [f"The dentist's own diagnosis, not signed: {review.facts.override}"] if review.facts.override else []
-        pages.bullets([*own, *diagnosis.sentences(notation), diagnosis.review_note])
+        pages.bullets([*own, *in_notation(review.reasons, notation), review.review_note])
+    if not review.has_only_photos:
+        _bone_section(pages, review, notation)
+    gums_section(pages, review, notation)
+    found = list(_findings(review, notation))
+    if found or not review.has_only_photos:
+        pages.heading("Findings", new_page=review.gum_photo is None)
+        pages.bullets(found or ["Nothing found beyond the chart."])
+    pages.heading("Review")
+    pages.table(
+        (_review_row(review, document) for document in review.documents), ("Image", "Marks", "Reviewed by", "Model")
+    )
+    pages.note(NOT_A_DEVICE)
+    cells = [
+        picture(pages, d, (325, 270), overlay(d.findings, _REPORT_LAYERS, notation), _title(d))
+        for d in review.documents
+        if d is not review.gum_photo or not d.findings.gums
+    ]
+    if cells:
+        pages.heading("Images", new_page=True)
+        pages.note("Dashed or hollow marks are the model's proposals. Solid ones were confirmed by a person.")
+        pages.table((cells[index : index + 2] for index in range(0, len(cells), 2)), ruled=False, centred=True)
+    return pages
+
+
+def _bone_section(pages: Pages, review: VisitReview, notation: Notation) -> None:
     pages.heading("Chart")
     _chart(pages, review.chart, notation)
     pages.note(f"Mesial (M) and distal (D) bone level and loss. {chart_text.SIGNS} Teeth are in {notation} notation.")
@@ -80,22 +100,6 @@ def _clinical_report(review: VisitReview, notation: Notation) -> Pages:
     )
     pages.note(f"Basis of the millimetres: {'; '.join(bases) or 'none'}.")
     _mount(pages, review)
-
-    pages.heading("Findings", new_page=True)
-    pages.bullets(list(_findings(review, notation)) or ["Nothing found beyond the chart."])
-    pages.heading("Review")
-    pages.table(
-        (_review_row(review, document) for document in review.documents), ("Image", "Marks", "Reviewed by", "Model")
-    )
-    pages.note(NOT_A_DEVICE)
-    pages.heading("Images", new_page=True)
-    pages.note("Dashed or hollow marks are the model's proposals. Solid ones were confirmed by a person.")
-    cells = [
-        _picture(pages, d, (325, 270), overlay(d.findings, _REPORT_LAYERS, notation), _title(d))
-        for d in review.documents
-    ]
-    pages.table((cells[index : index + 2] for index in range(0, len(cells), 2)), ruled=False, centred=True)
-    return pages
 
 
 def _title(document: Document) -> str:
@@ -147,7 +151,8 @@ def _review_row(review: VisitReview, document: Document) -> list[object]:
 
 def _patient_report(review: VisitReview) -> Pages:
     """Holds only what a person accepted, and a diagnosis only if it is signed and current."""
-    pages, signature = _begin("Your dental X-rays", review, 11), review.signature
+    shown = "photographs" if review.has_only_photos else "X-rays and photographs" if review.gum_photo else "X-rays"
+    pages, signature = _begin(f"Your dental {shown}", review, 11), review.signature
     accepted = {document.subject: _accepted(document.findings) for document in review.documents}
     chart = build_chart(accepted, review.facts.excluded_sites, review.facts.missing_teeth)
     pages.heading("Your dentist's diagnosis")
@@ -166,9 +171,14 @@ def _patient_report(review: VisitReview) -> Pages:
         for words, teeth in (("Some supporting bone is lost at", lost), ("There is decay in", decayed))
         if teeth
     ]
-    pages.bullets(lines or ["No findings have been confirmed."])
-    pages.paragraph("X-rays do not show everything. Ask your dentist what this means for you and what to do next.")
+    pages.bullets([*lines, *gums_in_plain_words(review)] or ["No findings have been confirmed."])
+    pages.paragraph(
+        f"{shown.capitalize()} do not show everything. Ask your dentist what this means for you and what to do next."
+    )
     _mount(pages, review)
+    if review.gum_photo:
+        size = (460, 310) if review.has_only_photos else (240, 160)
+        pages.table([[picture(pages, review.gum_photo, size, [])]], ruled=False, centred=True)
     pages.note(NOT_A_DEVICE)
     return pages
 

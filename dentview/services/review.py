@@ -7,20 +7,45 @@ from typing import Any
 import shapely
 
 from dentview.clinical.findings import Findings
+from dentview.clinical.gingiva import is_doubtful, part_of
+from dentview.clinical.gum_boxes import site_at, tooth_at
 from dentview.domain.geometry import valid_area, xy
-from dentview.domain.marks import LANDMARKS, TOOTH_PARTS, Attributes, Label, Mark, Position, Review, Side, Source
+from dentview.domain.marks import (
+    BOXES,
+    LANDMARKS,
+    TOOTH_PARTS,
+    Attributes,
+    Label,
+    Mark,
+    Position,
+    Review,
+    Side,
+    Source,
+    box_identity,
+    having,
+    is_box,
+)
 from dentview.domain.teeth import jaw_of
 
 MarkChanges = dict[str, Any]  # by mark id; None removes a revision
 
 
 def reviewed(marks: Iterable[Mark], review: Review) -> MarkChanges:
-    """Accepting leaves a mark that a person changed as edited."""
+    """Accepting leaves a mark that a person changed as edited, and settles the doubt about a gum."""
 
-    def state(mark: Mark) -> Review:
-        return Review.EDITED if review is Review.ACCEPTED and mark.proposal is not None else review
+    def judged(mark: Mark) -> Mark:
+        if review is not Review.ACCEPTED:
+            return replace(mark, review=review)
+        if mark.label is Label.GUM and mark.attributes.certainty == "doubt":
+            mark = mark.with_attributes(certainty="sure")
+        return replace(mark, review=review if mark.proposal is None else Review.EDITED)
 
-    return {mark.id: replace(mark, review=state(mark)) for mark in marks if mark.review is not state(mark)}
+    return {mark.id: judged(mark) for mark in marks if judged(mark) != mark}
+
+
+def still_unsure(mark: Mark) -> Mark:
+    """Moving or renaming a gum's box says nothing about its grade, so the doubt must outlast the edit."""
+    return mark.with_attributes(certainty="doubt") if mark.label is Label.GUM and is_doubtful(mark) else mark
 
 
 def proposals(marks: Iterable[Mark]) -> list[Mark]:
@@ -36,11 +61,14 @@ def edited(original: Mark, changed: Mark) -> MarkChanges:
 
 def reshaped(mark: Mark, geometry: Any, findings: Findings) -> MarkChanges:
     """An area that is moved onto another tooth joins it; one erased to nothing is removed."""
+    if is_box(mark):
+        box = geometry.envelope
+        return edited(mark, still_unsure(mark).with_geometry(box)) if box.area else {}
     if mark.geometry.geom_type.endswith("Polygon"):
         geometry = valid_area(geometry)
         if geometry.is_empty:
             return removed(mark, findings.marks)
-    changed = mark.with_geometry(geometry)
+    changed = still_unsure(mark).with_geometry(geometry)
     if mark.label in TOOTH_PARTS and mark.label not in LANDMARKS:
         changed = _attached(changed, findings)
     return edited(mark, changed)
@@ -61,11 +89,18 @@ def removed(mark: Mark, marks: Sequence[Mark]) -> MarkChanges:
 
 def added(label: Label, geometry: Any, findings: Findings, author: str, attributes: Attributes = Attributes()) -> Mark:
     mark = Mark(label, geometry, attributes, source=Source(author), review=Review.ACCEPTED)
+    if label is Label.GUM and (site := site_at(xy(geometry.centroid), findings.marks)):
+        return mark.with_attributes(site=site, part=part_of(site))
+    if label is Label.CROWN:
+        return mark.with_attributes(tooth=tooth_at(xy(geometry.centroid), findings.marks))
     return _attached(mark, findings)
 
 
 def adding(mark: Mark, findings: Findings) -> MarkChanges:
-    """A tooth has one CEJ, crest and apex a side, so a new one replaces the old."""
+    """A tooth has one CEJ, crest and apex a side, and a site one box, so a new one replaces the old."""
+    for box in having(findings.marks, mark.label) if mark.label in BOXES and box_identity(mark) else ():
+        if box_identity(box) == box_identity(mark):
+            return reshaped(box, mark.geometry, findings)
     tooth = findings.tooth(mark.tooth_id)
     old = tooth.landmark(mark.label, mark.attributes.side) if tooth and mark.attributes.side else None
     if old:

@@ -35,6 +35,7 @@ class Session:
         self.redo_steps: deque[Step] = deque()
         self._subjects: WeakValueDictionary[str, Subject] = WeakValueDictionary()
         self._recent: dict[str, Subject] = {}
+        self._analysed: set[str] = set()
         self._apex_margin_mm = workspace.setting("apex_margin_mm", APEX_MARGIN_MM)
 
     def known_users(self) -> list[User]:
@@ -68,12 +69,11 @@ class Session:
         return document
 
     def has_reading(self, record: ImageRecord) -> bool:
-        document = self._subjects.get(record.key)
-        return (
-            document.reading is not None
-            if isinstance(document, Document)
-            else self.workspace.images.has_reading(record.key)
-        )
+        """A photograph whose gums were left unread has none, until this session's model has had its try."""
+        document, tried, images = self._subjects.get(record.key), record.key in self._analysed, self.workspace.images
+        if isinstance(document, Document):
+            return document.reading is not None and (tried or not document.reading.leaves_gums_unread)
+        return images.has_reading(record.key) if tried else images.has_full_reading(record.key)
 
     def visit_entries(self, visit: Visit) -> Subject:
         return self._subject(
@@ -95,6 +95,9 @@ class Session:
 
     def take_reading(self, document: Document, reading: ModelReading) -> None:
         """Stored if the image is. The document has it even if storing fails."""
+        self._analysed.add(document.subject)
+        if reading.leaves_gums_unread and document.reading and document.reading.source == reading.source:
+            return  # a model with no photo network has nothing to add
         if document.marks:
             reading = replace(reading, marks=carry_over(reading.marks, document.marks))
         document.reading = reading

@@ -18,7 +18,9 @@ from dentview.domain.errors import DentviewError
 from dentview.domain.mounts import SLOTS
 from dentview.domain.patients import Role
 from dentview.domain.teeth import Notation
+from dentview.services import gum_text
 from dentview.services.document import ORIENTATION, SLOT, Document
+from dentview.services.gum_visits import gum_photo
 from dentview.services.session import Session
 from dentview.workspace.database import now
 from dentview.workspace.encoding import encode_entry, encode_mark
@@ -33,6 +35,7 @@ class Signature:
     signer: str
     at: datetime
     outdated: bool  # someone has changed an input since
+    gums: str | None = None
 
     @property
     def caption(self) -> str:
@@ -65,6 +68,33 @@ class VisitReview:
     def unread(self) -> list[Document]:
         return [document for document in self.documents if not document.marks]
 
+    @property
+    def has_only_photos(self) -> bool:
+        return bool(self.documents) and all(document.findings.is_photo for document in self.documents)
+
+    @cached_property
+    def gum_photo(self) -> Document | None:
+        return gum_photo(self.documents)
+
+    @property
+    def _gums(self) -> str | None:
+        return gum_text.headline(self.gum_photo.findings) if self.gum_photo else None
+
+    @property
+    def provisional_headline(self) -> str:
+        return self._gums if self._gums and self.has_only_photos else self.diagnosis.headline
+
+    @property
+    def reasons(self) -> list[str]:
+        if self.has_only_photos:
+            return ["This visit has only photographs, which cannot show periodontitis."]
+        return [*self.diagnosis.reasons, *([f"{self._gums}."] if self._gums else [])]
+
+    @property
+    def review_note(self) -> str:
+        gums = gum_text.review_note(self.gum_photo.findings.gums if self.gum_photo else [])
+        return f"{self.diagnosis.review_note} {gums}".strip()
+
     @cached_property
     def chart(self) -> Chart:
         images = {document.subject: document.findings for document in self.documents}
@@ -78,7 +108,9 @@ class VisitReview:
 
     @cached_property
     def previous(self) -> "VisitReview | None":
-        return VisitReview(self.session, self.earlier_visits[0]) if self.earlier_visits else None
+        """The last visit whose bone levels this one's can be compared with."""
+        earlier = (VisitReview(self.session, visit) for visit in self.earlier_visits)
+        return next((review for review in earlier if not review.has_only_photos), None)
 
     def changes_since(self, earlier: "VisitReview") -> list[Change]:
         return compare(earlier.chart, self.chart)
@@ -94,14 +126,19 @@ class VisitReview:
     def signature(self) -> Signature | None:
         for data in self.session.workspace.journal.signatures(self.visit.id)[-1:]:
             stage, at = data["stage"] and Stage(data["stage"]), datetime.fromisoformat(data["at"]).astimezone()
-            return Signature(
-                data["headline"], data["reasons"], stage, data["signer"], at, data["digest"] != self._digest()
-            )
+            documents = self.documents
+            if "gums" not in data:  # it says nothing about gums, so a photograph that came later changes nothing
+                signed = {image["key"] for image in data["images"]}
+                documents = [each for each in documents if each.subject in signed or not each.findings.is_photo]
+            outdated = data["digest"] != self._digest(documents)
+            return Signature(data["headline"], data["reasons"], stage, data["signer"], at, outdated, data.get("gums"))
         return None
 
     @property
     def lowers_signed_stage(self) -> Stage | None:
         """The higher stage that was last signed for this patient, if this diagnosis is below it."""
+        if self.has_only_photos and self._stage() is None:
+            return None
         journal = self.session.workspace.journal
         signed = (
             data for visit in (self.visit, *self.earlier_visits) for data in reversed(journal.signatures(visit.id))
@@ -124,20 +161,21 @@ class VisitReview:
             raise DentviewError("Only a user with the role of dentist can sign a diagnosis.")
         if self.unread:
             raise DentviewError("Some of this visit's images have not been analysed yet.")
-        reasons = [*self.diagnosis.reasons, self.diagnosis.review_note]
+        reasons = [*self.reasons, self.review_note]
         if self.facts.override:
             reasons.insert(
-                0, f"The dentist's diagnosis replaces the provisional one, which was: {self.diagnosis.headline}."
+                0, f"The dentist's diagnosis replaces the provisional one, which was: {self.provisional_headline}."
             )
         snapshot: dict[str, Any] = {
-            "headline": self.facts.override or self.diagnosis.headline,
+            "headline": self.facts.override or self.provisional_headline,
             "reasons": reasons,
             "stage": self._stage(),
+            "gums": self._gums,
         }
         snapshot |= {
             "signer": user.name,
             "at": now(),
-            "digest": self._digest(),
+            "digest": self._digest(self.documents),
             "age": self.age,
             "facts": asdict(self.facts),
         }
@@ -145,14 +183,14 @@ class VisitReview:
             self.visit.id, snapshot | {"images": [_snapshot(d) for d in self.documents]}
         )
 
-    def _digest(self) -> str:
+    def _digest(self, documents: list[Document]) -> str:
         """Of what people entered. A model's reading is no part of it, and nor is a turn of the view."""
 
         def entered(document: Document) -> Any:
             entries = {key: encode_entry(value) for key, value in document.entries.items() if key != ORIENTATION}
             return entries, document.orientation.flipped
 
-        inputs = [self.age, self.subject.entries, {document.subject: entered(document) for document in self.documents}]
+        inputs = [self.age, self.subject.entries, {document.subject: entered(document) for document in documents}]
         return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
 
 

@@ -40,6 +40,7 @@ class Look:
     method: str = DEFAULT_METHOD
     enhancing: bool = False
     loupe: bool = False
+    paper_only: bool = False  # of a photograph, the region and the sites of 11 and 21
     coaching: bool = False
     coach_shapes: tuple[Shape, ...] = ()
 
@@ -81,6 +82,10 @@ class Desk(QObject):
     @property
     def findings(self) -> Findings | None:
         return self._preview or (self.document.findings if self.document else None)
+
+    @property
+    def shows_photo(self) -> bool:
+        return self.document is not None and self.document.findings.is_photo
 
     @property
     def pyramid(self) -> Pyramid | None:

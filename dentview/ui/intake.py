@@ -114,13 +114,15 @@ class Intake(QObject):
         self._import("Importing", lambda _: find_images(paths), target, follow, day)
 
     def open_demo(self) -> None:
-        workspace = self._desk.workspace
+        workspace, present = self._desk.workspace, set[str]()
         for patient in workspace.patients.with_id(demo.PATIENT.patient_id):
             visits = workspace.patients.visits(patient.id)
-            if sum(len(workspace.images.of_visit(visit.id)) for visit in visits) >= demo.IMAGE_COUNT:
+            present |= {record.name for visit in visits for record in workspace.images.of_visit(visit.id)}
+            if present >= demo.FILES.keys():
                 return self._desk.open_patient(patient)
         self._import(
-            "Drawing the sample", lambda scratch: (FoundFile(p, p.name, True) for p in demo.write_demo_files(scratch))
+            "Drawing the sample",
+            lambda scratch: (FoundFile(p, p.name, True) for p in demo.write_demo_files(scratch, present)),
         )
 
     def _import(

@@ -31,7 +31,7 @@ _TOOLBAR = (
 
 
 class Window(QMainWindow):
-    PAGES = ("Image", "Mount", "Compare", "Chart", "Students", "Enlarge")
+    PAGES = ("Image", "Mount", "Compare", "Chart", "Students", "Enlarge", "Gums")
     workspace_wanted = Signal(Path)
     demo_wanted = Signal()
     closed = Signal()
@@ -98,7 +98,7 @@ class Window(QMainWindow):
         self.draw_as = choice("Kind of mark", {}, lambda chosen: setattr(self.picture.canvas.tool, "label", chosen))
         self.draw_as.setSizeAdjustPolicy(self.draw_as.SizeAdjustPolicy.AdjustToContents)
         self._draw_as_action = self.toolbar.addWidget(self.draw_as)
-        self._draw_as_action.setVisible(False)
+        self._offered: object = None
         self.subject = label(wrap=False)
         self.subject.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.subject.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -131,6 +131,7 @@ class Window(QMainWindow):
         self.subject.setText(" · ".join(part for part in parts if part))
         self.status.hint.setText(self.picture.canvas.tool.hint if desk.document and self.shows_picture else "")
         self.file_all.setVisible(len(desk.records) > 1 and not desk.visit and not self.isFullScreen())
+        self._offer_labels()
         self.menus.refresh()
 
     @property
@@ -145,10 +146,15 @@ class Window(QMainWindow):
     def use_tool(self, kind: type[Tool]) -> None:
         self.show_page("Image")
         self.picture.use_tool(kind)
-        tool = self.picture.canvas.tool
-        self.draw_as.offer({label.caption: label for label in tool.labels}, tool.label)
-        self._draw_as_action.setVisible(len(tool.labels) > 1)
         self._follow()
+
+    def _offer_labels(self) -> None:
+        tool = self.picture.canvas.tool
+        labels = tool.fit_to_image()
+        if self._offered != (tool, labels):
+            self._offered = tool, labels
+            self.draw_as.offer({label.caption: label for label in labels}, tool.label)
+            self._draw_as_action.setVisible(len(labels) > 1)
 
     def toggle_full_screen(self) -> None:
         """The picture alone."""

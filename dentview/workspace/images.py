@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from dentview.domain.errors import DentviewError
-from dentview.domain.marks import Source
+from dentview.domain.marks import UNREAD_PHOTO, Source
 from dentview.domain.readings import ImageFacts, ModelReading
 from dentview.workspace.database import Database, now
 from dentview.workspace.encoding import decode_mark, decode_scale, encode_mark
@@ -114,6 +114,15 @@ class Images:
 
     def has_reading(self, key: str) -> bool:
         return bool(self._database.rows("SELECT 1 FROM readings WHERE image = ? LIMIT 1", key))
+
+    def has_full_reading(self, key: str) -> bool:
+        """Not only one that leaves a photograph's gums unread."""
+        query = "SELECT instr(marks, ?) FROM readings WHERE image = ? ORDER BY id DESC LIMIT 1"
+        return any(not row[0] for row in self._database.rows(query, UNREAD_PHOTO, key))
+
+    def has_caries_map(self, key: str) -> bool:
+        query = "SELECT length(caries_map) FROM readings WHERE image = ? ORDER BY id DESC LIMIT 1"
+        return any(row[0] for row in self._database.rows(query, key))
 
     def latest_reading(self, key: str) -> ModelReading | None:
         query = "SELECT model, version, marks, caries_map FROM readings WHERE image = ? ORDER BY id DESC LIMIT 1"

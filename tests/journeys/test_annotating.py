@@ -187,7 +187,7 @@ def test_presets_notation_keys_and_full_screen(molars):
     with molars.answering("OK", {"Tooth numbers": "Universal"}):
         molars.menu("Settings…")
     assert "19" in [row[0] for row in rows(molars.panel("Bone").table)]
-    keys = [key for command in molars.window.menus.commands for key in command.key.split()]
+    keys = [key for command in molars.window.menus.commands for key in command.key.split() if not command.borrows_key]
     assert len(keys) == len(set(keys))
     for name, answer in (("Keys", "Close"), ("About and model card", "Close")):
         with molars.answering(answer):

@@ -19,7 +19,7 @@ def tooth(app, fdi):
 
 def test_the_empty_window_says_what_to_do_and_once_what_it_is_not(open_window):
     app = open_window()
-    assert "Drop radiographs here" in texts(app.window)
+    assert "Drop radiographs or photographs here" in texts(app.window)
     assert "not a cleared medical device" in app.notices
     click(app.window.notices, "OK")
     app.window.close()

@@ -4,7 +4,7 @@ import xml.etree.ElementTree as ET
 from collections.abc import Iterable
 from typing import Any
 
-from dentview.domain.marks import Contact, Depth, Jaw, Label, Position, Side, View
+from dentview.domain.marks import Contact, Depth, GumPart, Jaw, Label, Position, Side, View
 from dentview.exchange.annotations.labels import UNSET, Form, form_of
 
 _TYPES = {Form.TAG: "tag", Form.POINT: "points", Form.LINE: "polyline", Form.AREA: "any"}  # polygon, box or mask
@@ -19,6 +19,8 @@ _ATTRIBUTES: dict[Label, dict[str, Iterable[str]]] = {
     Label.CREST: {"side": Side},
     Label.APEX: {"side": Side},
     Label.CARIES: {"depth": Depth},
+    Label.CROWN: {"tooth": _TEXT},
+    Label.GUM: {"site": _TEXT, "part": GumPart, "grade": "01234"},
 }
 
 

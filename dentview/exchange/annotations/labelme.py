@@ -12,7 +12,7 @@ import shapely.affinity
 
 from dentview.exchange.annotations import shapes
 from dentview.exchange.annotations.images import AnnotatedImage, Grouped, joined_to_teeth
-from dentview.exchange.annotations.labels import Translation
+from dentview.exchange.annotations.labels import BOX_ATTRIBUTES, Translation
 from dentview.exchange.annotations.limits import faults_of
 from dentview.imaging.image import MAX_PIXELS
 
@@ -26,6 +26,7 @@ def labelme_image(path: Path, data: dict[str, Any], translation: Translation) ->
     with faults_of(path):
         for shape in data["shapes"]:
             values = {"text": shape.get("description"), "score": shape.get("score")}
+            values |= {name: shape.get(name) for name in BOX_ATTRIBUTES}
             group = None if shape.get("group_id") is None else f"group {shape['group_id']}"
             marks = translation.marks(str(shape["label"]), _geometry(shape), values, values["score"] is not None)
             grouped += [(group, mark) for mark in marks]

@@ -11,6 +11,7 @@ from typing import Any
 
 import shapely
 
+from dentview.clinical.gum_boxes import checked
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import LINES, POINTS, TAGS, Attributes, Label, Mark, Review, Source
 from dentview.domain.teeth import PERMANENT, PRIMARY, jaw_of
@@ -20,6 +21,7 @@ LEAVE_OUT = "ignore"
 UNSET = "__undefined__"  # CVAT's value for an attribute that nobody has chosen
 IMPORTED_PROPOSAL, _IMPORTED = Source("imported", ""), Source("imported")
 _ATTRIBUTES = {field.name for field in fields(Attributes)}
+BOX_ATTRIBUTES = {"tooth": Label.CROWN, "site": Label.GUM, "part": Label.GUM, "grade": Label.GUM}
 _BOOKKEEPING = {"group_id", "source", "occluded", "rotation", "track_id", "keyframe"}
 _LABELS = {label.value: label for label in Label}
 
@@ -71,7 +73,8 @@ class Translation:
     def marks(self, name: str, geometry: Any, values: Mapping[str, Any], by_model: bool = False) -> list[Mark]:
         """None, one, or one for each of several points. Raises ValueError for a bad attribute."""
         form = form_of_geometry(geometry)
-        label, texts = self._label(name, form), self._texts(values)
+        label = self._label(name, form)
+        texts = self._texts(values, label)
         if label is None:
             return []
         if geometry is not None and geometry.is_empty:
@@ -81,7 +84,7 @@ class Translation:
             texts = {"text": name, "score": texts.get("score", "")}
         elif label is Label.TOOTH and (number := _tooth_number(name)):
             texts = {"fdi": str(number), "jaw": jaw_of(number).value} | texts
-        attributes = Attributes.from_text(texts)
+        attributes = checked(Attributes.from_text(texts))
         if attributes.fdi not in (None, *PERMANENT, *PRIMARY):
             raise ValueError(f"{attributes.fdi} is no FDI tooth number")
         if not all(math.isfinite(number or 0) for number in (attributes.score, attributes.stretch)):
@@ -107,9 +110,12 @@ class Translation:
             self.left_out[f'{form}s labelled "{name[:40]}"'] += 1
         return stand_in
 
-    def _texts(self, values: Mapping[str, Any]) -> dict[str, str]:
+    def _texts(self, values: Mapping[str, Any], label: Label | None) -> dict[str, str]:
+        """Other data sets use words such as "grade" for other things, so those count on their own label only."""
         texts = {plain(name): str(value) for name, value in values.items() if value not in (None, "", UNSET)}
-        for name in texts.keys() - _ATTRIBUTES - _BOOKKEEPING:
+        misplaced = {name for name, owner in BOX_ATTRIBUTES.items() if owner is not label}
+        for name in texts.keys() - (_ATTRIBUTES - misplaced) - _BOOKKEEPING:
+            del texts[name]
             self.left_out[f'values of the attribute "{name[:40]}"'] += 1
         return texts
 

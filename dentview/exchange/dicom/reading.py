@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from dentview.clinical.gum_boxes import checked
 from dentview.domain.marks import Mark, Source
 from dentview.domain.patients import Role, User
 from dentview.domain.readings import ModelReading
@@ -112,6 +113,7 @@ def _check(marks: list[Mark]) -> None:
     if len(marks) > MOST_IMAGE_MARKS:
         raise ValueError(f"it has more than {MOST_IMAGE_MARKS:,} marks")
     for mark in marks:
+        checked(mark.attributes)
         if form_of_geometry(mark.geometry) is not form_of(mark.label):
             raise ValueError(f"a {mark.label} has a shape of the wrong kind")
         if mark.geometry is not None:

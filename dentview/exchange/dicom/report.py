@@ -12,6 +12,7 @@ from pydicom.sr.coding import Code
 from dentview.clinical.bone_loss import Site, Stage, ToothBone
 from dentview.clinical.caries import Lesion
 from dentview.clinical.findings import Findings
+from dentview.clinical.gingiva import GumSite, summarise
 from dentview.domain.geometry import polygons
 from dentview.domain.marks import LANDMARKS, LINES, Label, Mark, having, parts_of
 from dentview.exchange.dicom.codes import label_code, origin_code, own_code, sure_tooth_code
@@ -20,6 +21,7 @@ from dentview.exchange.dicom.objects import EQUIPMENT, MAKER, UTF_8, Subject, pe
 _SERIES_NUMBER = 902
 _MM, _PERCENT, _DEGREES = Code("mm", "UCUM", "mm"), Code("%", "UCUM", "%"), Code("deg", "UCUM", "degrees")
 _PIXELS = Code("{pixels}", "UCUM", "pixels")
+_GRADE = Code("{0:4}", "UCUM", "range: 0:4")
 Measure = tuple[Code, float | None, Code]
 Verdict = tuple[Code, object]
 
@@ -33,6 +35,7 @@ def measurement_report(
     for bone in findings.bone:
         groups += writer.tooth(bone)
     groups += map(writer.lesion, findings.lesions)
+    groups += map(writer.gum, findings.gums)
     groups += (writer.ruler(mark, *figures[mark.id]) for mark in having(findings.marks, *LINES))
     first, *others = _observers(findings, people)
     context = hd.sr.ObservationContext(observer_person_context=first) if people else None
@@ -75,7 +78,22 @@ class _Groups:
             (own_code("positioning", "Positioning"), positioning and positioning.verdict),
             *((own_code("fault", "Fault"), fault) for fault in (positioning.faults if positioning else ())),
         ]
-        return self._group("Image", "image", None, [], verdicts)
+        gums = summarise(self._findings.gums)
+        measures = [
+            (own_code("inflamed_share", "Share of gum sites that are inflamed"), gums.inflamed_percent, _PERCENT),
+            (own_code("mean_mgi", "Mean Modified Gingival Index"), gums.mean_grade, _GRADE),
+        ]
+        return self._group("Image", "image", None, measures, verdicts)
+
+    def gum(self, site: GumSite) -> Any:
+        mark, score = site.mark, site.mark.attributes.score
+        measures: list[Measure] = [
+            (own_code("mgi", "Modified Gingival Index"), site.grade, _GRADE),
+            (codes.DCM.CertaintyOfFinding, score and 100 * score, _PERCENT),
+        ]
+        verdicts = [_origin(mark), (own_code("gum_state", "State of the gum"), site.state)]
+        outline = mark.geometry.envelope.exterior
+        return self._group(f"Gum {site.name or ''}", mark.id, outline, measures, verdicts, label_code(mark.label))
 
     def tooth(self, bone: ToothBone) -> list[Any]:
         mark = bone.tooth.mark

@@ -7,7 +7,7 @@ from pydicom.sr.codedict import codes
 
 from dentview.clinical.findings import Findings
 from dentview.domain.geometry import rings
-from dentview.domain.marks import RESTORATIONS, Label, Mark, Review
+from dentview.domain.marks import RESTORATIONS, Label, Mark, Review, box_identity
 from dentview.exchange.annotations.labels import Form, form_of
 from dentview.exchange.dicom.codes import label_code, origin_code, sure_tooth_code
 from dentview.exchange.dicom.objects import EQUIPMENT, UTF_8, Subject, short_text, stable_uid
@@ -53,7 +53,7 @@ def _description(number: int, mark: Mark, findings: Findings) -> hd.seg.SegmentD
         kind = kinds.AUTOMATIC if mark.review is Review.PROPOSED else kinds.SEMIAUTOMATIC
         name, version = (short_text(text or "unknown") for text in (mark.source.name, mark.source.model_version))
         algorithm = hd.AlgorithmIdentificationSequence(name, codes.DCM.ArtificialIntelligence, version)
-    tooth_name = findings.tooth_name(mark.tooth_id or mark.id).strip("–")
+    tooth_name = box_identity(mark) or findings.tooth_name(mark.tooth_id or mark.id).strip("–")
     return hd.seg.SegmentDescription(
         number,
         short_text(f"{mark.label.caption} {tooth_name}"),

@@ -80,7 +80,7 @@ def _mix(planes: Pixels, colour: Pixels, share: Pixels) -> None:
 
 def _texture(x: Pixels, y: Pixels, size_mm: float, random: np.random.Generator) -> Pixels:
     cells = random.standard_normal((round(40 / size_mm), round(60 / size_mm)), np.float32)
-    return cv2.resize(cells, (len(x), len(y)), interpolation=cv2.INTER_CUBIC)
+    return np.asarray(cv2.resize(cells, (len(x), len(y)), interpolation=cv2.INTER_CUBIC))
 
 
 def _gums(rows: Mapping[Jaw, Row], x: Pixels, y: Pixels, pigmented: bool, random: np.random.Generator) -> Pixels:
@@ -88,7 +88,7 @@ def _gums(rows: Mapping[Jaw, Row], x: Pixels, y: Pixels, pigmented: bool, random
     upper, lower = rows[Jaw.UPPER], rows[Jaw.LOWER]
 
     def by_jaw(of_row: Any) -> Pixels:
-        return np.where(y < 0, of_row(upper).astype(np.float32), of_row(lower).astype(np.float32))
+        return np.asarray(np.where(y < 0, of_row(upper).astype(np.float32), of_row(lower).astype(np.float32)))
 
     beyond = np.abs(y) - by_jaw(lambda row: row.gum_line(x))
     above_necks = np.abs(y) - by_jaw(lambda row: row.neck_line(x))
@@ -119,7 +119,7 @@ def _lips(planes: Pixels, x: Pixels, y: Pixels, random: np.random.Generator) -> 
     _mix(planes, lip, _step(reach, 0.99, 1.05))
     _mix(planes, _colour(255, 225, 222), 0.3 * _step(np.abs(reach - 1.1), 0.04, 0) * _step(np.abs(x), 24, 4))
     _mix(planes, random.uniform(0.6, 1) * _colour(226, 176, 150), _step(reach, 1.26, 1.4))
-    return cv2.merge(list(planes))
+    return np.asarray(cv2.merge(list(planes)))
 
 
 def _paint_teeth(picture: Pixels, row: Row, x: Pixels, y: Pixels, enamel: Pixels) -> None:

@@ -8,8 +8,9 @@ import shapely
 
 from dentview.clinical.findings import Findings
 from dentview.domain.geometry import overlap_ratio, union, valid_area
-from dentview.domain.marks import LANDMARKS, TOOTH_PARTS, Label, Mark, Review, having
+from dentview.domain.marks import BOXES, LANDMARKS, TOOTH_PARTS, Label, Mark, Review, having
 from dentview.domain.readings import ImageFacts, ModelReading
+from dentview.domain.revisions import box_likeness
 from dentview.exchange.annotations.images import AnnotatedImage
 from dentview.exchange.annotations.labels import IMPORTED_PROPOSAL, Form, form_of
 from dentview.exchange.annotations.limits import MOST_IMAGE_MARKS
@@ -35,7 +36,7 @@ def apply_marks(
         else:
             proposals, before = tuple(review.proposals(marks)), {}
             changes = {mark.id: mark for mark in marks if mark.review is not Review.PROPOSED}
-            if proposals or having(marks, Label.TOOTH):  # with a reading, no model adds to it unasked
+            if proposals or having(marks, Label.TOOTH, Label.GUM):  # with a reading, no model adds to it unasked
                 workspace.images.add_reading(record.key, ModelReading(IMPORTED_PROPOSAL, proposals))
         if changes:
             workspace.journal.record(record.key, ACTION, changes, None)
@@ -103,6 +104,8 @@ def _rejoined(incoming: Sequence[Mark], present: Sequence[Mark]) -> list[Mark]:
 
 def _likeness(old: Mark, new: Mark) -> float:
     """Above 0 if they are two versions of one thing."""
+    if new.label in BOXES:  # a file holds the box as it is now, so the model's first one is beside the point
+        return box_likeness(replace(old, proposal=None), new)
     form = form_of(new.label)
     if form is Form.AREA:
         overlap = overlap_ratio(old.geometry, new.geometry)

@@ -162,5 +162,5 @@ def _report(review: VisitReview, subjects: list[objects.Subject], notation: Nota
     title = f"Periodontal report. {origin_code(marks).meaning}. {signature.caption if signature else 'Not signed'}."
     inputs = [sorted(each.version for each in subjects), review.subject.entries, title, notation]
     first = min(subjects, key=lambda each: str(each.header.SOPInstanceUID))
-    version = digest([*inputs, review.diagnosis.headline, review.patient.identity.caption])
+    version = digest([*inputs, review.provisional_headline, review.patient.identity.caption])
     return encapsulated_pdf(objects.Subject(first.header, version, 1), title, content)

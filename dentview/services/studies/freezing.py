@@ -120,6 +120,8 @@ class _Marked:
         if image.header.enhanced:
             raise DentviewError(f"An upscaler made the pixels of {found.path.name}. Use the original.")
         findings = findings_for(_anonymous(self._source(found, image), self._version), facts_of(image))
+        if findings.is_photo:
+            raise DentviewError(f"{found.path.name} cannot be used: it is a photograph, and no intraoral radiograph.")
         if findings.refusal:
             raise DentviewError(f"{found.path.name} cannot be used. {findings.refusal}")
         stimulus = Stimulus(number, findings.facts, drawn=image.header.drawn)

@@ -23,6 +23,7 @@ class Editor(Canvas):
         self.tool: Tool = SelectTool(desk)
         self._tool_has_grip, self._pressed_at = False, QPointF()
         self._drawn_from: object = None
+        self._frames_region = False
         self.setMouseTracking(True)
         self.enhance_with(desk.enhancer)
         self.loupe_at: QPointF | None = None
@@ -42,12 +43,13 @@ class Editor(Canvas):
         self.update()
 
     def _ask_for_reading(self) -> None:
-        if self._desk.document and self._desk.document.reading is None:
-            self._desk.want_reading(self._desk.document.record, first=True)
+        document = self._desk.document
+        if document and (document.reading is None or document.reading.leaves_gums_unread):
+            self._desk.want_reading(document.record, first=True)
 
     def _start_afresh(self) -> None:
         self.tool.cancel()
-        self._tool_has_grip, self.framing = False, Framing()
+        self._tool_has_grip, self.framing, self._frames_region = False, Framing(), False
         self._follow()
 
     def _follow_selection(self) -> None:
@@ -64,9 +66,11 @@ class Editor(Canvas):
             return self.update()
         self.tone, self.opacity, self.method = look.tone, look.opacity, look.method if look.enhancing else None
         self.placeholder = desk.pixels.problems.get(document.subject, "")
-        state = (findings, look.layers, look.notation, look.overlays, look.coaching, look.coach_shapes)
+        state = (findings, look.layers, look.notation, look.overlays, look.coaching, look.coach_shapes, look.paper_only)
         if state != self._drawn_from:
-            shapes = look.coach_shapes if look.coaching else overlay(findings, look.layers, look.notation)
+            shapes = (
+                look.coach_shapes if look.coaching else overlay(findings, look.layers, look.notation, look.paper_only)
+            )
             self._drawn_from, self.shapes = state, shapes if look.overlays else ()
         problem = desk.analyser.problems.get(document.subject)
         waiting = document.subject in desk.analyser.waiting
@@ -78,6 +82,12 @@ class Editor(Canvas):
             "" if look.overlays else "Overlays hidden (H)",
         ]
         self.show_picture(desk.pyramid, findings.facts, document.orientation)
+        region = findings.paper_region if look.paper_only else None
+        if region and not self._frames_region:
+            self.frame_area(region)
+        elif self._frames_region and not region:
+            self.frame(Framing())
+        self._frames_region = region is not None
 
     def paint_on_top(self, painter: QPainter, matrix: Vector) -> None:
         paint_shapes(painter, self.tool.shapes(), matrix)

@@ -93,6 +93,14 @@ class Canvas(QWidget):
         self.framing = framing
         self.update()
 
+    def frame_area(self, bounds: Sequence[float]) -> None:
+        """Fills the view with this part of the image, and a little around it."""
+        upright, size, zoom = self._layout()
+        corners = np.column_stack([np.reshape(bounds, (2, 2)), [1, 1]]) @ upright.T
+        wanted = 0.8 * float((np.array([self.width(), self.height()]) / np.maximum(np.ptp(corners, axis=0), 1)).min())
+        x, y = (corners.mean(0) / size).tolist()
+        self.frame(Framing(float(np.clip(wanted * self.framing.zoom / zoom, *ZOOM_RANGE)), (x, y)))
+
     def _layout(self) -> tuple[Vector, Vector, float]:
         upright, size = upright_matrix(self.facts, self.orientation)
         return (

@@ -12,6 +12,7 @@ class Command:
     icon: str = ""
     needs: Callable[[], object] = lambda: True
     checked: Callable[[], bool] | None = None
+    borrows_key: bool = False  # from another command, for as long as this one is enabled
 
 
 Entries = list[Command | tuple[str, list[Command]] | None]  # a tuple is a submenu, None separates

@@ -86,7 +86,7 @@ def analyse_again(desk: Desk) -> None:
 def export_picture(desk: Desk) -> None:
     document, pyramid, look = desk.document, desk.pyramid, desk.look
     if document and pyramid and (path := dialogs.pick_target("Export the picture", "picture.png")):
-        shapes = overlay(document.findings, look.layers, look.notation) if look.overlays else []
+        shapes = overlay(document.findings, look.layers, look.notation, look.paper_only) if look.overlays else []
         matrix, size = upright_matrix(document.findings.facts, document.orientation)
         if render(pyramid, matrix, size, shapes, document.orientation.flipped, look.tone).save(str(path), quality=80):
             desk.said.emit(f"Saved {path.name}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from dentview.clinical.gingiva import GRADES
 from dentview.clinical.positioning.faults import TAGGED_BY_PEOPLE, Fault
 from dentview.detection.upscaling import METHODS
 from dentview.domain.marks import Depth
@@ -15,7 +16,7 @@ from dentview.imaging.display import PRESETS
 from dentview.services.document import NO_SLOT
 from dentview.ui import dialogs, theme
 from dentview.ui.canvas.view import Framing
-from dentview.ui.commands import files, images, marks, records, settings
+from dentview.ui.commands import files, gums, images, marks, records, settings
 from dentview.ui.commands.command import Command, Entries
 from dentview.ui.exchange.menu import exchange_entries
 from dentview.ui.panels.display import use_preset
@@ -101,6 +102,10 @@ class Menus:
             self.actions[command.name].setEnabled(bool(command.needs()))
             if command.checked:
                 self.actions[command.name].setChecked(command.checked())
+        borrowed = {each.key: self.actions[each.name].isEnabled() for each in self.commands if each.borrows_key}
+        for command in self.commands:
+            if command.key in borrowed and not command.borrows_key:
+                self.actions[command.name].setShortcut(QKeySequence("" if borrowed[command.key] else command.key))
 
 
 def _file(window: "Window") -> Entries:
@@ -141,8 +146,14 @@ def _edit(window: "Window") -> Entries:
     desk = window.desk
     of_image = partial(Command, needs=lambda: desk.document and window.shows_picture)
     of_mark = partial(Command, needs=lambda: desk.selection and window.shows_picture)
+    of_lesion = partial(Command, needs=lambda: desk.selection and window.shows_picture and not desk.shows_photo)
+    of_gum = partial(Command, needs=lambda: gums.selected_gum(desk) and window.shows_picture, borrows_key=True)
+    grades = [
+        of_gum(f"Grade {grade}: {words}", partial(gums.set_grade, desk, grade), str(grade))
+        for grade, words in enumerate(GRADES)
+    ]
     depths = [
-        of_mark(f"Depth {depth}", partial(marks.set_depth, desk, depth), f"Alt+{key}")
+        of_lesion(f"Depth {depth}", partial(marks.set_depth, desk, depth), f"Alt+{key}")
         for key, depth in enumerate(Depth, 1)
     ]
     return [
@@ -154,9 +165,10 @@ def _edit(window: "Window") -> Entries:
         of_image("Accept all", lambda: marks.accept_all(desk), "Shift+A"),
         of_image("Reject all", lambda: marks.reject_all(desk), "Shift+Del"),
         None,
-        of_image("Next lesion", lambda: window.picture.step_lesion(1), "J"),
-        of_image("Previous lesion", lambda: window.picture.step_lesion(-1), "Shift+J"),
-        ("Lesion's depth", [*depths, of_mark("Depth from the marks", lambda: marks.set_depth(desk, None), "Alt+0")]),
+        of_image("Next lesion or site", lambda: window.picture.step_lesion(1), "J"),
+        of_image("Previous lesion or site", lambda: window.picture.step_lesion(-1), "Shift+J"),
+        ("Lesion's depth", [*depths, of_lesion("Depth from the marks", lambda: marks.set_depth(desk, None), "Alt+0")]),
+        ("Gum's grade", grades),
         None,
         Command("Switch user…", lambda: records.switch_user(desk), "Ctrl+U"),
         Command("Settings…", lambda: settings.edit_settings(desk), "Ctrl+,"),
@@ -198,6 +210,13 @@ def _view(window: "Window") -> Entries:
             "overlays",
             checked=lambda: desk.look.overlays,
         ),
+        Command(
+            "Gums of 11 and 21 only",
+            lambda: gums.show_paper_region(desk, not desk.look.paper_only),
+            "U",
+            needs=lambda: desk.shows_photo,
+            checked=lambda: desk.look.paper_only,
+        ),
         None,
         of_image(
             "Loupe", lambda: desk.restyle(loupe=not desk.look.loupe), "M", "loupe", checked=lambda: desk.look.loupe
@@ -227,6 +246,7 @@ def _view(window: "Window") -> Entries:
 def _image(window: "Window") -> Entries:
     desk = window.desk
     of_image = partial(Command, needs=lambda: desk.document)
+    of_radiograph = partial(Command, needs=lambda: desk.document and not desk.shows_photo)
     places = {slot.caption: key for key, slot in SLOTS.items()} | {"Nowhere": NO_SLOT}
 
     def hang(key: str) -> None:
@@ -243,11 +263,11 @@ def _image(window: "Window") -> Entries:
         of_image("Flip", lambda: images.flip(desk), "F", "flip"),
         ("Hang in the mount as", [of_image(name, partial(hang, key)) for name, key in places.items()]),
         None,
-        of_image("Calibrate from the receptor's size…", lambda: images.calibrate_by_receptor(desk), "Shift+C"),
+        of_radiograph("Calibrate from the receptor's size…", lambda: images.calibrate_by_receptor(desk), "Shift+C"),
         of_image("Use the file's scale", lambda: images.reset_scale(desk)),
         (
             "Tag or untag as",
-            [of_image(fault.capitalize(), partial(marks.toggle_fault, desk, fault)) for fault in faults],
+            [of_radiograph(fault.capitalize(), partial(marks.toggle_fault, desk, fault)) for fault in faults],
         ),
         of_image("Analyse again", lambda: images.analyse_again(desk), "F5"),
     ]

@@ -8,6 +8,7 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QGridLayout, QMenu, QTextBrowser
 
 from dentview.clinical.periodontitis.chart import SURFACES, ChartTooth, build_chart, site_key
+from dentview.clinical.periodontitis.diagnosis import in_notation
 from dentview.clinical.periodontitis.facts import ClinicalFacts
 from dentview.domain.teeth import ARCHES
 from dentview.services import chart_text
@@ -69,9 +70,9 @@ class ChartPage(Refreshing):
             return self.reasons.clear()
         for document in review.previous.unread if review.previous else ():
             desk.want_reading(document.record)
-        diagnosis, signature, unread = review.diagnosis, review.signature, len(review.unread)
-        current = review.facts.override or diagnosis.headline
-        lines = [*diagnosis.sentences(notation)]
+        signature, unread = review.signature, len(review.unread)
+        current = review.facts.override or review.provisional_headline
+        lines = in_notation(review.reasons, notation)
         if signature and not signature.outdated:
             self.headline.setText(signature.headline)
             lines, notes = signature.sentences(notation), [f"{signature.caption}."]
@@ -80,9 +81,9 @@ class ChartPage(Refreshing):
             self.headline.setText("Analysing…" if unread and desk.analyser.waiting else current)
             notes = ["The dentist's own, not signed." if review.facts.override else "Provisional, not signed."]
             notes += [
-                f"{unread} of {len(review.documents)} images are not analysed yet." if unread else diagnosis.review_note
+                f"{unread} of {len(review.documents)} images are not analysed yet." if unread else review.review_note
             ]
-            lines[:0] = [f"The provisional diagnosis is: {diagnosis.headline}."] * bool(review.facts.override)
+            lines[:0] = [f"The provisional diagnosis is: {review.provisional_headline}."] * bool(review.facts.override)
             notes += [f"{signature.caption}: {signature.headline}."] if signature else []
             if not unread and (signed := review.lowers_signed_stage):
                 notes.append(f"This is below stage {signed.name}, which was signed before.")
@@ -130,7 +131,7 @@ class ChartPage(Refreshing):
         if review := self._review:
             advice = "Leave it empty to go back to the provisional diagnosis."
             text = dialogs.ask_text(
-                "Your diagnosis", "Diagnosis", review.facts.override or review.diagnosis.headline, advice
+                "Your diagnosis", "Diagnosis", review.facts.override or review.provisional_headline, advice
             )
             if text is not None and self._review and self._review.visit == review.visit:
                 self._enter("own diagnosis", "override", text or None)
@@ -139,9 +140,9 @@ class ChartPage(Refreshing):
         desk = self._desk
         if desk.has_user() and (review := desk.review()):
             signed = review.lowers_signed_stage
-            lines = [desk.caption_of(review.patient.identity), review.facts.override or review.diagnosis.headline]
+            lines = [desk.caption_of(review.patient.identity), review.facts.override or review.provisional_headline]
             lines += [
-                review.diagnosis.review_note,
+                review.review_note,
                 f"This lowers stage {signed.name}, which was signed before." if signed else "",
             ]
             with desk.reporting():

@@ -2,6 +2,7 @@
 
 from dentview.domain.mounts import SLOTS
 from dentview.domain.teeth import written
+from dentview.services import gum_text
 from dentview.services.document import Document
 from dentview.services.overlays import overlay
 from dentview.services.visits import VisitReview, hang
@@ -93,6 +94,11 @@ class ComparePage(Refreshing):
     def _describe(self, earlier: VisitReview, later: VisitReview) -> str:
         if earlier.unread or later.unread:
             return "Waiting for the analysis of both visits."
+        if self._desk.shows_photo:
+            return " ".join(
+                f"{each.visit.day}: {gum_text.headline(each.gum_photo.findings) if each.gum_photo else 'no photo'}."
+                for each in (earlier, later)
+            )
         changes = later.changes_since(earlier)
         if not changes:
             return "No site with a known tooth number was measured at both visits."

@@ -14,12 +14,14 @@ from dentview.ui.panels.caries import CariesPanel
 from dentview.ui.panels.coach import CoachPanel
 from dentview.ui.panels.details import DetailsPanel
 from dentview.ui.panels.display import DisplayPanel
+from dentview.ui.panels.gums import GumsPanel
 from dentview.ui.panels.marks import MarksPanel
 from dentview.ui.tools.base import Tool
 from dentview.ui.tools.brushes import BrushTool
 from dentview.ui.widgets import LazyTabs, button, column, label, row
 
 PANEL_WIDTH = 372
+_RADIOGRAPH_PANELS = ("Bone", "Caries", "Coach")
 
 
 class PicturePage(QStackedWidget):
@@ -32,6 +34,7 @@ class PicturePage(QStackedWidget):
             "Bone": BonePanel,
             "Caries": CariesPanel,
             "Coach": CoachPanel,
+            "Gums": GumsPanel,
             "Marks": MarksPanel,
         }
         kinds |= {"Display": DisplayPanel, "Details": DetailsPanel}
@@ -53,7 +56,26 @@ class PicturePage(QStackedWidget):
         self.addWidget(splitter)
         for signal in (desk.switched, desk.listed):
             signal.connect(self._follow)
+        self._panel_set_aside = "Bone"
+        for signal in (desk.switched, desk.revised):
+            signal.connect(self._fit_panels)
         self._follow()
+        self._fit_panels()
+
+    def _fit_panels(self) -> None:
+        """A radiograph's panel steps aside on a photograph, and comes back on the next radiograph."""
+        panels, photo = self.panels, self._desk.shows_photo
+        titles = [panels.tabText(index) for index in range(panels.count())]
+        unfit, current = _RADIOGRAPH_PANELS if photo else ("Gums",), titles[panels.currentIndex()]
+        if all(panels.isTabVisible(index) != (title in unfit) for index, title in enumerate(titles)):
+            return
+        for index in range(len(titles)):
+            panels.setTabVisible(index, True)
+        if current in unfit:
+            panels.open("Gums" if photo else self._panel_set_aside)
+            self._panel_set_aside = current if photo else "Bone"
+        for title in unfit:
+            panels.setTabVisible(titles.index(title), False)
 
     def _follow(self) -> None:
         self.setCurrentIndex(self._desk.document is not None)
@@ -61,7 +83,7 @@ class PicturePage(QStackedWidget):
             self.heading.setText("No images here yet")
             self.advice.setText("Drop files or a folder on this window to file them under this patient.")
         else:
-            self.heading.setText("Drop radiographs here")
+            self.heading.setText("Drop radiographs or photographs here")
             self.advice.setText(
                 "DICOM, PNG, TIFF or JPEG, as files or folders.\n"
                 "Opening only shows them. Importing files them by patient and date."
@@ -77,5 +99,5 @@ class PicturePage(QStackedWidget):
             self.canvas.update()
 
     def step_lesion(self, by: int) -> None:
-        self.panels.open("Caries")
+        self.panels.open("Gums" if self._desk.shows_photo else "Caries")
         marks.step_lesion(self._desk, by)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout
 from dentview.domain.marks import LANDMARKS
 from dentview.imaging.display import PRESETS, Tone
 from dentview.imaging.painting import Shape, paint_symbol
-from dentview.services.overlays import LAYERS, Layer
+from dentview.services.overlays import LAYERS, PHOTO_LAYERS, Layer
 from dentview.ui.desk import Desk
 from dentview.ui.panels.histogram import Histogram
 from dentview.ui.widgets import Refreshing, choice, column, label, slider
@@ -26,7 +26,7 @@ _FILTERS = {
 
 class DisplayPanel(Refreshing):
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.switched, desk.restyled, desk.pixels.arrived)
+        super().__init__(desk.switched, desk.revised, desk.restyled, desk.pixels.arrived)
         self._desk = desk
         self.preset = choice(
             "Preset", {"Custom": None} | PRESETS, lambda tone: use_preset(desk, tone or desk.look.tone)
@@ -45,7 +45,7 @@ class DisplayPanel(Refreshing):
             box.clicked.connect(
                 lambda _=False, name=name: desk.restyle(layers=desk.look.layers ^ {name}, overlays=True)
             )
-            grid.addWidget(box, index % 8, index // 8)
+            grid.addWidget(box, *((index, 0) if name in PHOTO_LAYERS else (index % 8, index // 8)))
         grid.setVerticalSpacing(2)
         legend = label("Dashed or hollow: proposed by the model. Solid: confirmed by a person.", "muted")
         self.histogram = Histogram(
@@ -65,6 +65,7 @@ class DisplayPanel(Refreshing):
         self.opacity.setValue(round(100 * look.opacity))
         for name, box in self.layers.items():
             box.setChecked(name in look.layers)
+            box.setVisible(name in ("own", "caries", "crown") or (name in PHOTO_LAYERS) == desk.shows_photo)
         self.histogram.follow(desk.pyramid, look.tone)
 
 

@@ -2,14 +2,15 @@
 
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from dentview.domain.marks import LANDMARKS, LINES, Label, Mark, Review
+from dentview.domain.marks import BOXES, LANDMARKS, LINES, Label, Mark, Review
 from dentview.services import review
 from dentview.services.coaching import verdict_is_withheld
+from dentview.services.gum_text import box_name
 from dentview.services.overlays import measurement
 from dentview.ui import dialogs
 from dentview.ui.commands import marks as commands
 from dentview.ui.desk import Desk
-from dentview.ui.tools.drawing import AREA_LABELS
+from dentview.ui.tools.drawing import AREA_LABELS, PHOTO_AREA_LABELS
 from dentview.ui.widgets import Refreshing, button, choice, column, item, on_current, refill, row, table
 
 
@@ -52,7 +53,7 @@ class MarksPanel(Refreshing):
             else:
                 top.insert(len(top) if mark.source.is_model else 0, items[mark.id])
         refill(self.table, top, desk.selection)
-        families = (AREA_LABELS, (Label.POINT, *LANDMARKS))
+        families = (PHOTO_AREA_LABELS,) if desk.shows_photo else (AREA_LABELS, (Label.POINT, *LANDMARKS))
         labels = next((family for family in families if selected and selected.label in family), ())
         self.label.offer({label.caption: label for label in labels} or {"Relabel": None}, selected and selected.label)
         self.label.setEnabled(bool(labels))
@@ -64,6 +65,8 @@ class MarksPanel(Refreshing):
         assert findings
         if mark.label is Label.TOOTH:
             return f"Tooth {findings.tooth_name(mark.id, self._desk.look.notation)}"
+        if mark.label in BOXES:
+            return box_name(mark, self._desk.look.notation)
         if mark.label in LINES:
             return measurement(mark, findings.facts.scale).split(" (")[0]
         detail = attributes.kind or attributes.side or attributes.text

@@ -9,7 +9,7 @@ from dentview.domain.geometry import Vector
 from dentview.domain.marks import Attributes, Label
 from dentview.imaging.painting import Shape
 from dentview.services import review
-from dentview.services.overlays import layer_of
+from dentview.services.overlays import layer_of, shown_marks
 from dentview.ui.desk import Desk
 
 SKETCH = "#ffffff"
@@ -26,10 +26,19 @@ class Tool:
     hint = ""
     cursor = Qt.CursorShape.CrossCursor
     labels: tuple[Label, ...] = ()  # what it can draw
+    photo_labels: tuple[Label, ...] = ()  # and on a photograph, if that differs
 
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
         self.label = self.labels[0] if self.labels else Label.REGION
+        self._offered = self.labels
+
+    def fit_to_image(self) -> tuple[Label, ...]:
+        """Returns the labels that it can draw on the image on screen, and takes one of them."""
+        offered = (self.desk.shows_photo and self.photo_labels) or self.labels
+        if offered != self._offered:
+            self._offered, self.label = offered, offered[0]
+        return offered
 
     def press(self, pointer: Pointer) -> bool:
         """Whether the tool takes the drag. If not, the drag pans."""
@@ -61,5 +70,7 @@ class Tool:
         mark = review.added(self.label, geometry, document.findings, desk.session.user.name, attributes)
         changes = review.adding(mark, document.findings)
         if desk.edit_many(f"Add {self.label.caption.lower()}", {document: changes}):
-            desk.restyle(overlays=True, layers=desk.look.layers | {layer_of(mark)})
-            desk.select(next(iter(changes)))
+            mark = next(iter(changes.values()))
+            paper_only = desk.look.paper_only and mark in shown_marks(document.findings, paper_only=True)
+            desk.restyle(overlays=True, layers=desk.look.layers | {layer_of(mark)}, paper_only=paper_only)
+            desk.select(mark.id)

@@ -10,12 +10,12 @@ from dentview.imaging.painting import Shape
 from dentview.services import review
 from dentview.ui.desk import Desk
 from dentview.ui.tools.base import SKETCH, Pointer, Tool
-from dentview.ui.tools.drawing import AREA_LABELS
+from dentview.ui.tools.drawing import AREA_LABELS, PHOTO_AREA_LABELS
 
 
 class BrushTool(Tool):
     hint = "Paint. A stroke that touches an area of this kind adds to it. [ and ] set the size."
-    labels = AREA_LABELS
+    labels, photo_labels = AREA_LABELS, PHOTO_AREA_LABELS
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from dentview.domain.geometry import Vector, valid_area
-from dentview.domain.marks import LANDMARKS, STRUCTURES, Attributes, Label, Mark
+from dentview.domain.marks import LANDMARKS, LINES, STRUCTURES, Attributes, Label, Mark
 from dentview.domain.scale import Basis, Scale
 from dentview.imaging.painting import Shape
 from dentview.services.document import SCALE
@@ -16,6 +16,7 @@ from dentview.ui.desk import Desk
 from dentview.ui.tools.base import SKETCH, Pointer, Tool
 
 AREA_LABELS = (Label.CARIES, Label.REGION, Label.TOOTH, Label.BONE, *STRUCTURES, Label.CONE_CUT)
+PHOTO_AREA_LABELS = (Label.REGION, Label.CARIES)
 
 
 class VertexTool(Tool):
@@ -69,7 +70,7 @@ class VertexTool(Tool):
             return []
         vertices = [*self._vertices, self._hover]
         sketch = self.geometry(vertices) if len(vertices) >= self.least else shapely.LineString(vertices)
-        measured = self.label not in AREA_LABELS and len(vertices) >= self.least
+        measured = self.label in LINES and len(vertices) >= self.least
         caption = measurement(Mark(self.label, sketch), findings.facts.scale) if measured else ""
         return [] if sketch.is_empty else [Shape(sketch, SKETCH, "", caption=caption)]
 
@@ -91,7 +92,7 @@ class AngleTool(VertexTool):
 
 class PolygonTool(VertexTool):
     hint = "Click each corner. Double-click, Enter or a click on the first corner ends it."
-    labels, least = AREA_LABELS, 3
+    labels, photo_labels, least = AREA_LABELS, PHOTO_AREA_LABELS, 3
 
     def geometry(self, vertices: list[Vector]) -> Any:
         return valid_area(shapely.Polygon(vertices))
@@ -100,6 +101,7 @@ class PolygonTool(VertexTool):
 class BoxTool(VertexTool):
     hint = "Drag from corner to corner."
     labels, most = (Label.REGION, Label.CARIES), 2
+    photo_labels = (Label.GUM, Label.CROWN, *PHOTO_AREA_LABELS)
 
     def geometry(self, vertices: list[Vector]) -> Any:
         return valid_area(shapely.MultiPoint(vertices).envelope)
@@ -120,7 +122,7 @@ class CalibrateTool(LengthTool):
 
 class PointTool(Tool):
     hint = "Click to place a point. A CEJ, crest or apex joins the nearest tooth."
-    labels = (Label.POINT, *LANDMARKS)
+    labels, photo_labels = (Label.POINT, *LANDMARKS), (Label.POINT,)
 
     def click(self, pointer: Pointer) -> None:
         self.add(shapely.Point(pointer.point))

@@ -7,10 +7,10 @@ import shapely
 from PySide6.QtCore import Qt
 
 from dentview.domain.geometry import Vector, polygons, valid_area
-from dentview.domain.marks import Mark
+from dentview.domain.marks import Mark, is_box
 from dentview.imaging.painting import Shape
 from dentview.services import review
-from dentview.services.overlays import layer_of
+from dentview.services.overlays import layer_of, shown_marks
 from dentview.ui.desk import Desk
 from dentview.ui.tools.base import SKETCH, Pointer, Tool
 
@@ -46,6 +46,15 @@ def _without_vertex(geometry: Any, point: Vector) -> Any:
     return _with_ring(geometry, point, lambda ring: ring[(ring != point).any(1)] if len(ring) > 4 else ring)
 
 
+def _box_sides(box: Any, point: Vector, reach: float) -> Any:
+    """For each vertex, whether its x and its y belong to a side of the box that the point is on."""
+    corners = np.reshape(box.bounds, (2, 2))
+    gaps = np.abs(corners - point)
+    on_side = gaps.min(0) <= np.minimum(reach, np.ptp(corners, axis=0) / 4)
+    near = box.distance(shapely.Point(point)) <= reach
+    return (_vertices(box) == corners[gaps.argmin(0), [0, 1]]) & on_side & near
+
+
 class SelectTool(Tool):
     hint = "Drag a point. Click an outline to select it, then drag it, a corner or an edge. Right-drag sets the window."
     cursor = Qt.CursorShape.ArrowCursor
@@ -59,8 +68,8 @@ class SelectTool(Tool):
 
     def _visible(self) -> list[Mark]:
         look, findings = self.desk.look, self.desk.findings
-        marks = findings.marks if findings and look.overlays and not look.coaching else []
-        return [mark for mark in marks if mark.geometry is not None and layer_of(mark) in look.layers]
+        marks = shown_marks(findings, look.paper_only) if findings and look.overlays and not look.coaching else []
+        return [mark for mark in marks if layer_of(mark) in look.layers]
 
     def _hit(self, pointer: Pointer) -> Mark | None:
         """Points and lines come before areas, and small areas before large ones."""
@@ -83,7 +92,13 @@ class SelectTool(Tool):
         geometry, vertices = mark.geometry, _vertices(mark.geometry)
         gaps = np.hypot(*(vertices - pointer.point).T)
         small = geometry.area and geometry.area < (4 * reach) ** 2 and geometry.contains(shapely.Point(pointer.point))
-        if gaps.min() <= (reach / 3 if small else reach):
+        if is_box(mark):
+            moving = _box_sides(geometry, pointer.point, reach * 0.75)
+            if not moving.any():
+                if hit is not mark:
+                    return False
+                moving = ~moving
+        elif gaps.min() <= (reach / 3 if small else reach):
             corner = vertices[gaps.argmin()]
             if pointer.control and geometry.area:
                 self._commit("Reshape", mark, _without_vertex(geometry, corner))
@@ -96,7 +111,7 @@ class SelectTool(Tool):
             moving = np.ones(len(vertices), bool)
         else:
             return False
-        self._drag, self._moved = (mark, geometry, moving, pointer.point), None
+        self._drag, self._moved = (mark, geometry, moving.reshape(len(moving), -1), pointer.point), None
         return True
 
     def move(self, pointer: Pointer, pressed: bool) -> None:
@@ -104,7 +119,7 @@ class SelectTool(Tool):
             return
         mark, geometry, moving, start = self._drag
         if self._moved is not None or np.hypot(*(pointer.point - start)) >= 2 * pointer.screen_point:
-            self._moved = shapely.transform(geometry, lambda points: points + np.outer(moving, pointer.point - start))
+            self._moved = shapely.transform(geometry, lambda points: points + moving * (pointer.point - start))
             self.desk.preview(review.reshaped(mark, self._moved, self.desk.document.findings))
 
     def release(self, pointer: Pointer) -> None:
