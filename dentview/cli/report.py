@@ -1,6 +1,7 @@
 """dentview report"""
 
 from argparse import ArgumentParser, Namespace
+from functools import cache
 from pathlib import Path
 
 from tqdm import tqdm
@@ -42,7 +43,7 @@ def run(options: Namespace) -> int:
                 f"There is no such visit. This patient's are: {', '.join(str(v.day) for v in visits) or 'none'}."
             )
         review, model = VisitReview(session, visit), model_in_use(workspace, options.models)
-        loaded = LoadedModel(model)
+        loaded = cache(lambda: LoadedModel(model))  # torch is slow to load, and often not needed
 
         def is_due(document: Document) -> bool:
             unread_gums = document.reading is not None and not session.has_reading(document.record)
@@ -50,7 +51,7 @@ def run(options: Namespace) -> int:
 
         def analyse(documents: list[Document]) -> None:
             for document in tqdm(list(filter(is_due, documents)), unit="image", delay=1, leave=False, disable=None):
-                session.take_reading(document, loaded.read(load_pixels(document.record).image))
+                session.take_reading(document, loaded().read(load_pixels(document.record).image))
 
         # Earlier photographs give the gums' history, and which visit is the previous one depends on them.
         analyse(review.documents + [each for v in review.earlier_visits for each in possible_photos(session, v)])
