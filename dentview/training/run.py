@@ -65,7 +65,7 @@ class Run:
         self._recent: Counter[str] = Counter()
         self.resumes, self.done, self.seconds = self._checkpoint.exists(), 0, 0.0
         self._team = Team()
-        self.place = self._team.place
+        self.place, self.leads = self._team.place, self._team.leads
         native = torch.cuda.is_bf16_supported(including_emulation=False) if self.place.type == "cuda" else False
         self._mixed = native or (self.place.type == "cpu" and cpu().precision is torch.bfloat16)
         torch.manual_seed(plan.seed)
@@ -115,7 +115,7 @@ class Run:
         """The number of each batch that this process still has to learn from. Each must be followed by `step`."""
         self._started = self._plan.clock() - self.seconds
         shape, start = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}", 100 * self.progress
-        with tqdm(desc=self._name, total=100, initial=start, bar_format=shape, disable=not self._team.leads) as bar:
+        with tqdm(desc=self._name, total=100, initial=start, bar_format=shape, disable=not self.leads) as bar:
             while self.progress < 1:
                 # Dropout then draws the same after a resume as it would have without one.
                 torch.manual_seed(hash((self._plan.seed, self._batch_number(self.done))))
@@ -138,7 +138,7 @@ class Run:
         self._optimiser.step(self.progress, self.done)
         self.done, self.seconds = self.done + 1, self._team.greatest(self._plan.clock() - self._started)
         self._recent.update({name: loss.item() for name, loss in losses.items()} | {"steps": 1})
-        if self._team.leads and (self.done % CHECKPOINT_EVERY == 0 or self.progress == 1):
+        if self.leads and (self.done % CHECKPOINT_EVERY == 0 or self.progress == 1):
             self._save()
 
     def _save(self) -> None:

@@ -15,7 +15,7 @@ from torch.nn import functional
 from dentview.detection.papers.patches import cut_patches, enlarged, gaps_in
 from dentview.detection.upscaling import METHODS
 from dentview.domain.errors import DentviewError
-from dentview.domain.marks import Label, having, upright_turns
+from dentview.domain.marks import Label, upright_turns
 from dentview.domain.readings import ImageFacts
 from dentview.networks.papers import patches
 from dentview.training.examples import Example
@@ -33,7 +33,7 @@ Classes = tuple[list[NDArray[Any]], list[NDArray[Any]]]  # patches without and w
 
 
 def _patient(example: Example) -> str:
-    return next((tag.attributes.id for tag in having(example.marks, Label.SAME_TEETH)), None) or example.name
+    return example.group or example.name
 
 
 def split(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
@@ -106,7 +106,7 @@ def train(examples: Sequence[Example], out: Path, plan: Plan) -> None:
         logits = logits_of([remembered(*drawn) for drawn in batch])
         error = partial(functional.binary_cross_entropy_with_logits, target=truth)
         run.learn({f"{name} {method}": error(values) for (name, method), values in logits.items()})
-    if run._team.leads:
+    if run.leads:
         count = min(TESTED_PER_CLASS, *map(len, tested))
         with torch.no_grad():
             logits = logits_of([features_of(patch) for members in tested for patch in members[:count]])

@@ -50,14 +50,14 @@ def with_inflammation(scene: Scene, random: np.random.Generator) -> Scene:
     return replace(scene, pixels=_tinted(scene.pixels, amount, redder), values=values, doubtful=doubtful)
 
 
-def behind_lips(scene: Scene, random: np.random.Generator) -> Scene:
+def behind_lips(scene: Scene, random: np.random.Generator, opening: tuple[float, float] = (0.55, 1.15)) -> Scene:
     """A smile: lips hide some or all of the gum, and those sites go."""
     crowns = scene.crowns
     if len(crowns) < 6:
         return scene
     low, high = crowns[:, :2].min(0), crowns[:, 2:].max(0)
     (x, y), (across, down) = (low + high) / 2, (high - low) / 2
-    above, below = down * random.uniform(0.55, 1.15, 2)
+    above, below = down * random.uniform(*opening, 2)
     reach = np.hypot((_X - x) / (across * random.uniform(1.2, 1.7)), (_Y - y) / np.where(y > _Y, above, below))
     skin = random_skin(random)
     lip = skin * np.array([1, 0.68, 0.8]) * random.uniform(0.7, 1)
