@@ -14,6 +14,7 @@ from dentview.networks.photo_layout import PhotoOutput
 from dentview.networks.radiograph import RadiographNetwork
 
 _MIRRORED_SITES = [layout.SITES.index((label, side.opposite)) for label, side in layout.SITES]
+_MIRRORED_EDGES = [4 * kind + edge for kind in range(len(photo_layout.KINDS)) for edge in (2, 1, 0, 3)]
 
 
 class RadiographRunner(LoadedNetwork):
@@ -36,7 +37,7 @@ class PhotoRunner(LoadedNetwork):
         pixels = picture.transpose(1, 2, 0)
         maps, summary = self(np.stack([pixels, pixels[:, ::-1]]).transpose(0, 3, 1, 2))
         mirrored, edges, tooth = maps[1, :, :, ::-1], photo_layout.MAPS["edges"], photo_layout.MAPS["tooth"]
-        mirrored[edges] = mirrored[edges][(np.arange(0, 12, 4)[:, None] + [2, 1, 0, 3]).ravel()]
+        mirrored[edges] = mirrored[edges][_MIRRORED_EDGES]
         mirrored[tooth] = mirrored[tooth][photo_layout.MIRRORED_TEETH]
         summary[1, [1, 3]] = summary[1, [3, 1]]
         return PhotoOutput((maps[0] + mirrored) / 2, summary.mean(0))

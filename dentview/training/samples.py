@@ -91,7 +91,9 @@ def _augmented(example: Example, other: Example, random: np.random.Generator) ->
     outside = int(random.choice([0, int(random.integers(128))]))  # a white border would be a cone cut
     grey = warp.picture(example.grey, outside)
     if random.random() < OVERLAID_SHARE:
-        grey = overlaid(grey, random_warp(*other.grey.shape[::-1], random).picture(other.grey, 128), random)
+        grey = overlaid(
+            grey, random_warp(other.grey.shape[1], other.grey.shape[0], random).picture(other.grey, 128), random
+        )
     frame = np.array([[0, 0], [width, 0], [width, height], [0, height], [0, 0]], float)
     edge = np.vstack([np.linspace(frame[corner], frame[corner + 1], 12) for corner in range(4)])
     exposed = fill([warp.points(edge)], INPUT_SIZE, INPUT_SIZE)

@@ -54,6 +54,6 @@ class Team:
         own = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in trained]
         message = torch.cat([used, *(gradient.flatten() for gradient in own)])
         distributed.all_reduce(message)
-        users, *sums = message.split([len(trained), *(weight.numel() for weight in trained)])
+        users, *sums = torch.split(message, [len(trained), *(weight.numel() for weight in trained)])
         for weight, gradient, total, count in zip(trained, own, sums, users.tolist(), strict=True):
             weight.grad = gradient.copy_(total.view(weight.shape) / self.size) if count else None

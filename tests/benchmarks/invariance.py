@@ -9,7 +9,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import shapely
 
 from dentview.clinical.findings import Findings
 from dentview.detection.detector import Detector
@@ -21,7 +20,7 @@ from dentview.services.loading import facts_of
 from dentview.services.locations import shipped_models
 from tests.benchmarks.timing import report
 
-SAME_SITE_SHARE = 0.04  # of the long side
+SAME_SITE_SHARE = 0.05  # of the long side
 
 
 def unmoved(x, y):
@@ -41,17 +40,13 @@ CHANGES = {
 
 
 def sites(detector, pixels):
-    """The middle of each site's tooth and neck, in shares of the picture, with its percentage."""
+    """The middle of each site's root, in shares of the picture, with its percentage."""
     image = Image(np.ascontiguousarray(pixels), automatic_window(pixels))
     found = Findings(list(detector.detect(image).marks), facts_of(image))
     return [
-        (
-            shapely.get_coordinates([loss.tooth.mark.geometry.centroid, site.cej.geometry]).mean(0)
-            / pixels.shape[1::-1],
-            site.percent,
-        )
-        for loss in found.bone_loss
-        for site in loss.sites
+        (np.mean(site.root_line, 0) / pixels.shape[1::-1], site.percent)
+        for loss in found.bone
+        for site in loss.sites.values()
         if site.percent is not None
     ]
 

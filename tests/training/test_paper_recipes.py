@@ -183,9 +183,8 @@ def test_patch_recipe_writes_its_study_and_marks_the_gaps(tmp_path, monkeypatch)
 
 
 def test_a_patient_is_never_both_learnt_from_and_tested_on():
-    tags = [Mark(Label.SAME_TEETH, attributes=Attributes(id=str(number % 10))) for number in range(30)]
-    parts = split([Example(tag.id, np.zeros((1, 1)), (tag,)) for tag in tags])
-    learnt, tested = ({example.marks[0].attributes.id for example in part} for part in parts)
+    parts = split([Example(str(number), np.zeros((1, 1)), group=str(number % 10)) for number in range(30)])
+    learnt, tested = ({example.group for example in part} for part in parts)
     assert (len(learnt), len(tested), learnt & tested) == (8, 2, set())
 
 

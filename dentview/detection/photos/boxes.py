@@ -68,7 +68,8 @@ def boxes_of(output: PhotoOutput, kind: str, least_peak: float) -> list[Box]:
 
 
 def numbered_crowns(output: PhotoOutput) -> dict[int, Box]:
-    crowns, numbered = sorted(boxes_of(output, "crown", LEAST_CROWN_PEAK), key=lambda box: box.centre[0]), {}
+    crowns = sorted(boxes_of(output, "crown", LEAST_CROWN_PEAK), key=lambda box: box.centre[0])
+    numbered: dict[int, Box] = {}
     chances = [dict(zip(TEETH, softmax(box.logits[MAPS["tooth"]]), strict=True)) for box in crowns]
     for teeth in FRONT_TEETH.values():
         own = [

@@ -53,10 +53,10 @@ def photo_losses(maps: Tensor, summary: Tensor, batch: Batch) -> dict[str, Tenso
     boxed, value_weights = batch["boxed"][:, None, None, None], batch["value_weights"]
     centres = 15 * (entropy(found["centres"], truth["centres"]) * boxed).mean()
     centres += 2 * dice(found["centres"].sigmoid() * boxed, truth["centres"]).mean()
-    edges, true_edges = (each["edges"].unflatten(1, (len(KINDS), 4)) for each in (found, truth))
+    edges, true_edges = (torch.unflatten(each["edges"], 1, (len(KINDS), 4)) for each in (found, truth))
     size = (true_edges[:, :, :2] + true_edges[:, :, 2:]).clamp(min=0.5).repeat(1, 1, 2, 1, 1)
     tooth = functional.cross_entropy(found["tooth"], truth["tooth"], reduction="none", label_smoothing=0.02)
-    steps = entropy(found["grade"], truth["grade"]).unflatten(1, (2, -1))
+    steps = torch.unflatten(entropy(found["grade"], truth["grade"]), 1, (2, -1))
     return {
         "centres": centres,
         "edges": 1.5 * weighted_mean(((edges - true_edges).abs() / size).sum(2), batch["box_weights"]),
