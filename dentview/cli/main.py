@@ -21,6 +21,7 @@ _COMMANDS = {
     "report": "write a visit's report as a PDF",
     "study": "analyse a reader study",
     "train": "train a network",
+    "doctor": "check the device, decoders, networks, workspace and Qt",
 }
 
 

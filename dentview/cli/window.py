@@ -18,9 +18,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--birth-date", metavar="DATE", help="that patient's birth date, as YYYY-MM-DD")
     add_workspace(parser)
     add_models(parser)
+    parser.add_argument("--version", action="store_true", help="print dentview's version")
 
 
 def run(options: Namespace) -> int:
+    if options.version:
+        from importlib.metadata import version  # which would slow every launch
+
+        print(f"dentview {version('dentview')}")
+        return 0
     fields = options.patient_id, options.last, options.first, options.birth_date
     patient = linked_patient(*fields) if any(field is not None for field in fields) else None
     folder = options.workspace or (demo_workspace() if options.demo else default_workspace())

@@ -26,8 +26,8 @@ def save_tensors(tensors: dict[str, torch.Tensor], path: Path, metadata: dict[st
         unfinished.write_bytes(safetensors.torch.save(tensors, metadata))
 
 
-def load_weights(network: nn.Module, path: Path) -> str:
-    """Fills the network and returns the version of the weights."""
+def read_weights(path: Path) -> tuple[dict[str, torch.Tensor], str]:
+    """With their version."""
     try:
         with safetensors.safe_open(path, "pt") as file:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
@@ -38,11 +38,17 @@ def load_weights(network: nn.Module, path: Path) -> str:
         raise DentviewError(f"The model file {path} is damaged.") from error
     if expected != _checksum(tensors) or not all(value.isfinite().all() for value in tensors.values()):
         raise DentviewError(f"The model file {path} is damaged.")
+    return tensors, str(expected)[:10]
+
+
+def load_weights(network: nn.Module, path: Path) -> str:
+    """Fills the network and returns the version of the weights."""
+    tensors, version = read_weights(path)
     try:
         network.load_state_dict(tensors, assign=True)
     except RuntimeError as error:
         raise DentviewError(f"The model file {path} belongs to another network.") from error
-    return str(expected)[:10]
+    return version
 
 
 def _checksum(tensors: dict[str, torch.Tensor]) -> str:

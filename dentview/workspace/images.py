@@ -36,12 +36,16 @@ class ImageRecord:
     visit: int | None = None
 
 
+def original_in(originals: Path, key: str) -> Path:
+    return originals / key[:2] / key
+
+
 class Images:
     def __init__(self, database: Database, originals: Path) -> None:
         self._database, self._originals = database, originals
 
     def original(self, key: str) -> Path:
-        return self._originals / key[:2] / key
+        return original_in(self._originals, key)
 
     def add(self, record: ImageRecord, visit: int | None = None) -> ImageRecord:
         """The copy is on disk before the row that names it."""

@@ -1,0 +1,1 @@
+"""Tries each part that dentview depends on, and changes nothing."""
