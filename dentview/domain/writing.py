@@ -1,4 +1,4 @@
-"""Writing a file so that it appears whole or not at all."""
+"""Writing files so that they appear whole or not at all."""
 
 import tempfile
 from collections.abc import Iterator
@@ -13,3 +13,15 @@ def replacing(target: Path) -> Iterator[Path]:
         unfinished = Path(scratch, target.name)
         yield unfinished
         unfinished.replace(target)
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """A scratch folder. If the block ends without error, its files move into the folder, over their namesakes."""
+    home = folder if folder.exists() else folder.resolve().parent
+    home.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=home, prefix=".") as scratch:
+        yield Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in list(Path(scratch).iterdir()):
+            path.replace(folder / path.name)

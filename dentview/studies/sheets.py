@@ -88,7 +88,7 @@ def read_sheet(path: Path, layouts: Sequence[Sequence[str]], optional: str, enco
         separator, line, header, layout = _find_header(path.name, text[:100_000], layouts, optional)
         return _read_rows(path.name, text, separator, line, header, layout)
     except (UnicodeError, LookupError) as error:
-        advice = 'Save it as "CSV UTF-8", or give the command its --encoding, such as cp1252 or utf-16'
+        advice = 'Save it as "CSV UTF-8", or name its encoding: under Encoding… in the window, or as --encoding cp1252'
         raise DentviewError(
             f"{path.name} is not text in the encoding {encoding.removesuffix('-sig')}. {advice}."
         ) from error

@@ -164,3 +164,17 @@ def test_ratings_from_a_spreadsheet_are_analysed_in_the_window(app, tmp_path):
     assert ["Sensitivity at a rating of 3 or more: by reader"] in rows(dialog.contents)
     click_row(dialog.contents, dialog.contents.topLevelItem(len(rows(dialog.contents)) - 1))
     assert not dialog.figures.isVisible() and "ROC curves, treatment 1" in everything_written(dialog)
+
+
+def test_a_spreadsheet_in_another_encoding_is_analysed_once_that_is_named(app, tmp_path):
+    hands, path = Hands(app), tmp_path / "scores.csv"
+    lines = [f"{o},{i},{'Größer' if m else 'Klein'},{1 + (o + i) % 3 + m}" for o, i, m in np.ndindex(2, 4, 2)]
+    path.write_text("\n".join(["observer,image,method,score", *lines]), "cp1252")
+    with app.picking(path):
+        app.menu("Analyse scores from a spreadsheet…")
+    dialog = hands.shown(ResultsDialog)
+    assert dialog.results is None and "Encoding…" in dialog.message.text()
+    with app.answering("OK", {"Encoding": "Western European (Windows)"}):
+        click(dialog, "Encoding…")
+    hands.settle()
+    assert any("Größer" in cells for cells in rows(dialog.figures))

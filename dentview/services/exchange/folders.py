@@ -1,12 +1,12 @@
 """An export's folder, which appears whole or not at all, and the names of its files."""
 
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 from dentview.domain.errors import DentviewError
+from dentview.domain.writing import filling
 from dentview.imaging.display import to_display
 from dentview.imaging.encoding import encode
 from dentview.imaging.image import Header, Image
@@ -22,14 +22,8 @@ def new_folder(target: Path) -> Iterator[Path]:
     """Only an empty folder is filled, so that an export never overwrites or mixes with anything."""
     if target.exists() and (target.is_file() or any(target.iterdir())):
         raise DentviewError(f"{target} is not an empty folder. Export into a new one.")
-    target = target.resolve()
-    with storage_errors():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target if target.exists() else target.parent, prefix=".") as scratch:
-            yield Path(scratch)
-            target.mkdir(exist_ok=True)
-            for path in Path(scratch).iterdir():
-                path.rename(target / path.name)
+    with storage_errors(), filling(target.resolve()) as scratch:
+        yield scratch
 
 
 def unused_name(parent: Path, name: str) -> Path:

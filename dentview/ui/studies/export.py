@@ -1,9 +1,9 @@
 """Writes results into a folder: a CSV file for each table, results.json, and results.pdf with the plots."""
 
-import tempfile
 from pathlib import Path
 
 from dentview.domain.errors import DentviewError
+from dentview.domain.writing import filling
 from dentview.exchange.documents import Pages
 from dentview.services.rendering import ensure_qt
 from dentview.services.studies.tables import MOST_PRINTED_ROWS, write_tables
@@ -40,14 +40,11 @@ def export_results(results: Results, folder: Path, source: Path) -> None:
     """Earlier results are replaced only once the new ones are whole, and `source` never is."""
     ensure_qt()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as name:
-            write_tables(results, Path(name))
-            _pages(results).write_pdf(Path(name, "results.pdf"))
-            targets = {path: folder / path.name for path in Path(name).iterdir()}
-            if any(target.exists() and target.samefile(source) for target in targets.values()):
+        with filling(folder) as scratch:
+            write_tables(results, scratch)
+            _pages(results).write_pdf(scratch / "results.pdf")
+            targets = (folder / path.name for path in scratch.iterdir())
+            if any(target.exists() and target.samefile(source) for target in targets):
                 raise DentviewError(f"The results would overwrite {source.name}. Choose another folder.")
-            for path, target in targets.items():
-                path.replace(target)
     except OSError as error:
         raise DentviewError(f"The results cannot be written to {folder}: {str(error.strerror).lower()}.") from error

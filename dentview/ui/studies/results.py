@@ -1,7 +1,6 @@
 """Shows the tables and plots of an analysis, and exports them."""
 
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QSplitter, QStackedWidget, QWidget
 
+from dentview.services.exchange.folders import unused_name
 from dentview.studies.options import Options
 from dentview.studies.protocol import Design
 from dentview.studies.results import Plot, Results, Table
@@ -16,13 +16,32 @@ from dentview.ui import dialogs
 from dentview.ui.studies.export import export_results
 from dentview.ui.studies.plots import HEIGHT, WIDTH, paint_plot
 from dentview.ui.studies.tasks import TaskDialog, plain_button
-from dentview.ui.widgets import column, item, label, named, on_current, refill, row, table
+from dentview.ui.widgets import choice, column, item, label, named, on_current, refill, row, table
 from dentview.ui.workers import once
 
 if TYPE_CHECKING:
     from dentview.ui.window import Window
 
 MOST_SHOWN_ROWS = 500
+_ENCODINGS = {
+    "UTF-8": Options().encoding,
+    "UTF-16 (Excel's Unicode text)": "utf-16",
+    "Western European (Windows)": "cp1252",
+    "Western European (Macintosh)": "mac-roman",
+    "Central European (Windows)": "cp1250",
+    "Cyrillic (Windows)": "cp1251",
+    "Greek (Windows)": "cp1253",
+    "Turkish (Windows)": "cp1254",
+    "Hebrew (Windows)": "cp1255",
+    "Arabic (Windows)": "cp1256",
+    "Baltic (Windows)": "cp1257",
+    "Vietnamese (Windows)": "cp1258",
+    "Thai (Windows)": "cp874",
+    "Japanese (Shift JIS)": "cp932",
+    "Korean (Windows)": "cp949",
+    "Simplified Chinese (GB 18030)": "gb18030",
+    "Traditional Chinese (Big5)": "cp950",
+}
 
 
 def _analysed(path: Path, options: Options) -> Results:
@@ -52,11 +71,14 @@ class ResultsDialog(TaskDialog):
             plain_button("Threshold…", self._ask_threshold),
         )
         self._export = plain_button("Export…", self._write)
-        buttons = row(self.message, self._overlap, self._threshold, self._export, plain_button("Close", self.reject))
+        self._encoding = plain_button("Encoding…", self._ask_encoding)
+        choices = self._encoding, self._overlap, self._threshold
+        buttons = row(self.message, *choices, self._export, plain_button("Close", self.reject))
         layout = column(self._title, self._statements, splitter, buttons, margin=14)
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self._overlap.setVisible(design is Design.CARIES)
+        self._encoding.setVisible(design is None)
         self.resize(1280, 690)
         self._analyse()
 
@@ -64,6 +86,7 @@ class ResultsDialog(TaskDialog):
         self._threshold.setVisible(bool(self.results and "random_readers_random_cases" in self.results.headline))
         for widget in (self._export, self._overlap, self._threshold):
             widget.setEnabled(self.results is not None and not self.busy)
+        self._encoding.setEnabled(not self.busy)
 
     def _analyse(self, **changes: Any) -> None:
         options = self._options = replace(self._options, **changes)
@@ -95,6 +118,12 @@ class ResultsDialog(TaskDialog):
             refill(self.figures, [item(cells) for cells in part.cells(MOST_SHOWN_ROWS)])
             self._note.setText(part.footnote(MOST_SHOWN_ROWS))
 
+    def _ask_encoding(self) -> None:
+        field = choice("Encoding", _ENCODINGS)
+        field.show_value(self._options.encoding)
+        if dialogs.ask_form("Encoding", {"Encoding": field}, "How the spreadsheet's text was saved."):
+            self._analyse(encoding=field.value)
+
     def _ask_overlap(self) -> None:
         field = QDoubleSpinBox(minimum=0, maximum=1, singleStep=0.05, value=self._options.overlap)
         if dialogs.ask_form("Overlap", {"Intersection over union": field}, "From this overlap, a mark hits a lesion."):
@@ -107,7 +136,6 @@ class ResultsDialog(TaskDialog):
 
     def _write(self) -> None:
         if (results := self.results) and (parent := dialogs.pick_folder("Where the folder of results goes")):
-            names = (parent / f"{self._path.stem} results{f' {number}' * (number > 1)}" for number in count(1))
-            folder = next(name for name in names if not name.exists())
+            folder = unused_name(parent, f"{self._path.stem} results")
             written = once(lambda: export_results(results, folder, self._path))
             self.run("Exporting…", written, lambda _: self.say(f"The results are in {folder}"))
