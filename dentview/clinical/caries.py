@@ -102,7 +102,9 @@ def _enamel_before_the_lesion(tooth: Tooth, area: Any) -> Any:
         return enamel
     thickness = 2 * enamel.area / enamel.length
     rim = tooth.mark.geometry.difference(tooth.mark.geometry.buffer(-thickness, 2))
-    beside = valid_area(enamel.buffer(area.area**0.5, 2).intersection(enamel.convex_hull.buffer(thickness, 2)))
+    # Part by part: GEOS needs far longer to widen many small parts at once.
+    around = union(part.buffer(area.area**0.5, 2) for part in polygons(enamel))
+    beside = valid_area(around.intersection(enamel.convex_hull.buffer(thickness, 2)))
     gap = valid_area(valid_area(area.intersection(rim)).intersection(beside))
     return enamel.union(gap) if area.intersection(enamel).area < 0.5 * gap.area else enamel
 

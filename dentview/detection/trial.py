@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 import numpy as np
 import torch
 
+from dentview.detection.photos.detector import PhotoDetector
 from dentview.networks import layout
 from dentview.networks.catalogue import RECIPES, weights_for
 from dentview.networks.devices import best_device
@@ -27,6 +28,8 @@ def try_network(name: str, models: Path) -> str:
     blank = np.zeros((layout.INPUT_SIZE, layout.INPUT_SIZE), np.float32)
     if name == "radiograph":
         RadiographRunner(models).read(blank, 0)
+    elif name == "photo":
+        PhotoDetector(models)
     elif name in NETWORKS:
         UpscalerRunner(name, models).residual(blank[:16, :16], 2)
     elif reader := RECIPES[name].reader:

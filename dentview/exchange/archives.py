@@ -2,11 +2,11 @@
 
 import shutil
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from dentview.domain.errors import DentviewError
+from dentview.workspace.backup import ZIP_ERRORS
 
 MOST_MEMBERS = 200_000
 MOST_EXPANSION = 100
@@ -28,7 +28,7 @@ def unpack(path: Path, folder: Path) -> Iterator[tuple[int, int]]:
                 yield done, len(members)
     except OSError as error:
         raise DentviewError(f"{path.name} cannot be unpacked: {str(error.strerror).lower()}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+    except ZIP_ERRORS as error:
         raise DentviewError(f"{path.name} is damaged, or is no ZIP file.") from error
 
 

@@ -15,7 +15,14 @@ from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Label, Mark
 from dentview.exchange.annotations import shapes
 from dentview.exchange.annotations.cvat_labels import meta_node
-from dentview.exchange.annotations.images import AnnotatedImage, Grouped, joined_to_teeth, source_word, with_groups
+from dentview.exchange.annotations.images import (
+    AnnotatedImage,
+    Grouped,
+    joined_to_teeth,
+    means_model,
+    source_word,
+    with_groups,
+)
 from dentview.exchange.annotations.labels import Form, Translation, form_of
 from dentview.exchange.annotations.limits import MOST_CORNERS, LimitError, check_file_size, faults_of
 
@@ -88,7 +95,8 @@ def _read_image(image: ET.Element, translation: Translation) -> AnnotatedImage:
             translation.left_out[f"{node.tag[:40]} shapes"] += 1
             continue
         values = {child.attrib["name"]: child.text for child in node.iter("attribute")}
-        marks = translation.marks(node.attrib["label"], _read_geometry(node), values, node.get("source") == "auto")
+        by_model = means_model(node.get("source"))
+        marks = translation.marks(node.attrib["label"], _read_geometry(node), values, by_model)
         grouped += [(node.get("group_id"), mark) for mark in marks]
     size = int(image.attrib["width"]), int(image.attrib["height"])
     return AnnotatedImage(image.attrib["name"], *size, joined_to_teeth(grouped), image.get("subset", ""))

@@ -9,18 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import shapely
 
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import LINES, Label, Source
 from dentview.domain.readings import ModelReading
 from dentview.domain.writing import replacing
+from dentview.exchange.annotations.soundness import check_marks
 from dentview.imaging.display import windowed
 from dentview.imaging.encoding import encode
 from dentview.services.coaching import Exercise
 from dentview.services.loading import load, load_pixels
 from dentview.services.session import Session
-from dentview.workspace.database import storage_errors
+from dentview.workspace.backup import ZIP_ERRORS
+from dentview.workspace.database import DECODING_ERRORS, storage_errors
 from dentview.workspace.encoding import decode_mark, decode_scale, encode_mark
 from dentview.workspace.store import Workspace
 
@@ -80,7 +81,7 @@ def read_handover(workspace: Workspace, path: Path) -> Generator[int, None, None
                         )
                         workspace.put_exercise(asdict(replace(theirs, image=key)))
                 yield number
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, AttributeError, shapely.errors.GEOSException) as error:
+    except (*ZIP_ERRORS, *DECODING_ERRORS) as error:
         raise DentviewError(f"{path.name} is damaged, or is no submission or feedback file.") from error
 
 
@@ -92,8 +93,8 @@ def _take_image(workspace: Workspace, png: bytes, entry: dict[str, Any], exercis
         if workspace.images.get(record.key) is None:
             facts = replace(record.facts, scale=decode_scale(entry["scale"]))
             workspace.images.add(replace(record, name=f"Submitted by {exercise.student}", facts=facts))
-            marks = tuple(map(decode_mark, entry["marks"]))
-            workspace.images.add_reading(
-                record.key, ModelReading(marks[0].source if marks else Source("submission", ""), marks)
-            )
+            check_marks(marks := tuple(map(decode_mark, entry["marks"])))
+            # A person's mark has no version, and may come first.
+            version = next((mark.source.model_version for mark in marks if mark.source.is_model), "")
+            workspace.images.add_reading(record.key, ModelReading(Source("submission", version), marks))
     return record.key

@@ -64,7 +64,8 @@ def _scores_of(study: StudyFile) -> Scores:
     protocol = study.protocol
     stimuli = [stimulus for stimulus in study.stimuli if not stimulus.practice]
     images = {image: index for index, image in enumerate(dict.fromkeys(stimulus.image for stimulus in stimuli))}
-    places = {each.key: (images[each.image], protocol.methods.index(each.withheld.method)) for each in stimuli}
+    with study.explaining():
+        places = {each.key: (images[each.image], protocol.methods.index(each.withheld.method)) for each in stimuli}
     values = np.full((len(protocol.observers), len(images), len(protocol.methods)), np.nan)
     for own, name in zip(values, protocol.observers, strict=True):
         for key, answer in study.answers(name, Phase.SCORING).items():

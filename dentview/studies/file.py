@@ -13,14 +13,20 @@ from typing import Any, Self
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from shapely.errors import GEOSException
 
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Mark
 from dentview.domain.writing import replacing
-from dentview.studies.encoding import decode_marks, decode_protocol, decode_stimulus, encode_marks, encode_stimulus
+from dentview.studies.encoding import (
+    check_choices,
+    decode_marks,
+    decode_protocol,
+    decode_stimulus,
+    encode_marks,
+    encode_stimulus,
+)
 from dentview.studies.protocol import Phase, Protocol, Stimulus
-from dentview.workspace.database import now
+from dentview.workspace.database import DECODING_ERRORS, now
 
 SUFFIX = ".dvstudy"
 APPLICATION_ID, FORMAT_VERSION = 0x44565354, 1
@@ -97,7 +103,7 @@ class StudyFile:
         """Turns a failure to read, decode or write into a sentence."""
         try:
             yield
-        except (sqlite3.Error, ValueError, TypeError, LookupError, GEOSException, cv2.error) as error:
+        except (sqlite3.Error, cv2.error, *DECODING_ERRORS) as error:
             cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, _DAMAGED)
             raise DentviewError(f"{self.path.name} cannot be used: {cause}.") from error
 
@@ -169,7 +175,10 @@ class StudyFile:
         query = "SELECT item, choices, marks, seconds FROM answers WHERE observer = ? AND phase = ?"
         with self.explaining():
             rows = self.rows(query, observer, self.stored_name(phase))
-            return {item: decode_answer(*values) for item, *values in rows}
+            answers = {item: decode_answer(*values) for item, *values in rows}
+            for answer in answers.values():
+                check_choices(answer.choices, phase, self.protocol)
+        return answers
 
     def answer(self, observer: str, phase: Phase, item: str) -> Answer | None:
         rows = self.rows(
@@ -210,6 +219,8 @@ class StudyFile:
 
 
 def decode_answer(choices: str, marks: str, seconds: float) -> Answer:
+    if not 0 <= float(seconds) < 1e9:
+        raise ValueError("an answer's time is none")
     return Answer(dict(json.loads(choices)), decode_marks(marks), float(seconds))
 
 

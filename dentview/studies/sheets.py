@@ -21,6 +21,7 @@ HEADER_WITHIN_LINES = 50
 _SEPARATORS = ",;\t| "
 _NO_ANSWER = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—", "."}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+_FAILED_FORMULA = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -46,6 +47,8 @@ class Sheet:
         texts, codes = self.columns[column]
         if "" in texts and not may_be_empty:
             raise self.refuse_text(column, texts.index(""), "is empty")
+        for index in (index for index, text in enumerate(texts) if _FAILED_FORMULA.fullmatch(text)):
+            raise self.refuse_text(column, index, "is a formula's error, not a name")
         known: dict[str, tuple[int, str]] = {}
         merged = [known.setdefault(_spelling(text), (len(known), text))[0] for text in texts]
         return [text for _, text in known.values()], np.array(merged)[codes]
@@ -66,7 +69,7 @@ class Sheet:
 
 def _tidied(text: str) -> str:
     """Without spare spaces, or the apostrophe that keeps a spreadsheet from running a formula."""
-    return re.sub(r"^'(?=[=+\-@\d])", "", " ".join(unicodedata.normalize("NFKC", text).split()))
+    return re.sub(r"^'(?=[=+\-@\d])", "", " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").split()))
 
 
 def _spelling(name: str) -> str:

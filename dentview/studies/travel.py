@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from dentview.domain.errors import DentviewError
+from dentview.studies.encoding import check_choices
 from dentview.studies.file import StudyFile, decode_answer, new_study
 from dentview.studies.progress import Progress
 from dentview.studies.protocol import PANEL, Phase, Withheld
@@ -53,10 +54,11 @@ def merge(study: StudyFile, path: Path) -> Merged:
         if returned.protocol.id != study.protocol.id:
             raise DentviewError(f"{path.name} belongs to another study.")
         rows = returned.rows("SELECT * FROM answers")
-        for observer, _, _, choices, marks, seconds, given_at in rows:
+        for observer, phase, _, choices, marks, seconds, given_at in rows:
             if observer not in study.protocol.observers and observer != PANEL:
                 raise DentviewError(f"{path.name} holds answers of somebody who is not in this study.")
-            decode_answer(choices, marks, seconds)  # so that damage is found before anything is taken
+            # Damage is found before anything is taken.
+            check_choices(decode_answer(choices, marks, seconds).choices, phase, study.protocol)
             datetime.fromisoformat(given_at)
     merged = Merged()
     with study.transaction():

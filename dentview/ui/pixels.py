@@ -10,6 +10,7 @@ from dentview.workspace.images import ImageRecord
 
 CACHE_BYTES = 120_000_000
 LEAST_CACHED = 3  # the image on screen and both its neighbours
+MOST_CACHED = 40  # two full-mouth series, however small their images
 
 
 class PixelCache(QObject):
@@ -44,7 +45,7 @@ class PixelCache(QObject):
     def put(self, key: str, pyramid: Pyramid) -> None:
         self._pyramids[key] = pyramid
         self.problems.pop(key, None)
-        while (
+        while len(self._pyramids) > MOST_CACHED or (
             len(self._pyramids) > LEAST_CACHED
             and sum(p.image.pixels.nbytes for p in self._pyramids.values()) > CACHE_BYTES
         ):

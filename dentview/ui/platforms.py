@@ -11,7 +11,7 @@ _PLUGINS = {"screen": _SCREEN, "reports": "platforms/qoffscreen", "icons": "icon
 
 
 def load_plugin(purpose: str) -> str:
-    import PySide6.QtWidgets  # noqa: F401
+    from PySide6 import QtNetwork, QtWidgets  # noqa: F401
 
     loader = QPluginLoader(_PLUGINS[purpose])
     if not loader.load():

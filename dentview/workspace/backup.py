@@ -1,10 +1,12 @@
 """A whole workspace as one ZIP file, and back."""
 
 import hashlib
+import lzma
 import shutil
 import sqlite3
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +16,9 @@ from dentview.domain.writing import replacing
 from dentview.workspace.database import storage_errors
 from dentview.workspace.store import DATABASE_FILE, ORIGINALS, Workspace
 
+# RuntimeError is for a password or an unknown compression, which one changed bit can seem to ask for.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, RuntimeError)
+_COLUMNS = "SELECT tables.name, columns.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns"
 Progress = Iterator[tuple[int, int]]  # done and total; stopping early leaves nothing behind
 
 
@@ -50,12 +55,14 @@ def restore(backup: Path, folder: Path) -> Progress:
             if folder.exists():
                 folder.rmdir()
             staged.rename(folder)
-    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+    except (*ZIP_ERRORS, KeyError, sqlite3.DatabaseError) as error:
         raise DentviewError(f"{backup.name} is damaged, or is no dentview backup.") from error
 
 
 def _restore_originals(archive: zipfile.ZipFile, folder: Path) -> Progress:
-    with Workspace.open(folder) as workspace:
+    with Workspace.open(folder) as workspace, Workspace.stand_in(folder, "") as blank:
+        if not set(blank.database.rows(_COLUMNS)) <= set(workspace.database.rows(_COLUMNS)):
+            raise ValueError("a column is missing")
         keys = [key for (key,) in workspace.database.rows("SELECT key FROM images")]
         for done, key in enumerate(keys, 1):
             content = archive.read(f"{ORIGINALS}/{key}")

@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from shapely.errors import GEOSException
+
 from dentview.domain.errors import DentviewError
 
 APPLICATION_ID = 0x44565753
@@ -57,6 +59,8 @@ _MESSAGES = {
     sqlite3.SQLITE_IOERR: "The disk failed or is full, so this change was not stored.",
     sqlite3.SQLITE_CANTOPEN: "The workspace cannot be opened: check the folder's permissions.",
 }
+# What decoding raises when stored text is not what was written.
+DECODING_ERRORS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError, GEOSException)
 
 
 def now() -> str:
@@ -75,6 +79,14 @@ def storage_errors() -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise DentviewError(_FULL) from error
         raise DentviewError(f"Nothing was stored: {str(error.strerror).lower()}.") from error
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    try:
+        yield
+    except DECODING_ERRORS as error:
+        raise DentviewError(_DAMAGED) from error
 
 
 class Database:

@@ -5,6 +5,7 @@ from typing import Any
 
 import shapely
 
+from dentview.domain.declared import as_declared
 from dentview.domain.marks import Attributes, Label, Mark, Review, Source
 from dentview.domain.orientation import Orientation
 from dentview.domain.scale import Basis, Scale
@@ -37,7 +38,7 @@ def decode_mark(data: dict[str, Any]) -> Mark:
 
 
 def decode_scale(data: dict[str, Any]) -> Scale:
-    return Scale(data["mm_across"], data["pixel_aspect"], Basis(data["basis"]))
+    return as_declared(Scale(data["mm_across"], data["pixel_aspect"], Basis(data["basis"])))
 
 
 def encode_entry(value: Any) -> dict[str, Any] | None:
@@ -56,4 +57,4 @@ def decode_entry(data: dict[str, Any]) -> Any:
         return decode_mark(value)
     if kind == "scale":
         return decode_scale(value)
-    return Orientation(**value) if kind == "orientation" else value
+    return as_declared(Orientation(**value)) if kind == "orientation" else value

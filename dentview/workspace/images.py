@@ -7,6 +7,7 @@ import os
 import tempfile
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ import numpy as np
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import UNREAD_PHOTO, Source
 from dentview.domain.readings import ImageFacts, ModelReading
-from dentview.workspace.database import Database, now
+from dentview.workspace.database import Database, decoding, now
 from dentview.workspace.encoding import decode_mark, decode_scale, encode_mark
 
 _COLUMNS = "SELECT key, visit, name, exposure, facts, thumbnail FROM images"
@@ -100,11 +101,14 @@ class Images:
             self._record(*row) for row in self._database.rows(f"{_COLUMNS} WHERE {condition} ORDER BY +rowid", *values)
         ]
 
+    @decoding()
     def _record(
         self, key: str, visit: int | None, name: str, exposure: str | None, text: str, thumbnail: bytes
     ) -> ImageRecord:
         data = json.loads(text)
-        facts = ImageFacts(data["width"], data["height"], decode_scale(data["scale"]), tuple(data["teeth"]))
+        facts = ImageFacts(
+            index(data["width"]), index(data["height"]), decode_scale(data["scale"]), tuple(data["teeth"])
+        )
         taken_on = data["taken_on"] and date.fromisoformat(data["taken_on"])
         return ImageRecord(key, name, self.original(key), facts, thumbnail, taken_on, data["drawn"], exposure, visit)
 
@@ -128,6 +132,7 @@ class Images:
         query = "SELECT length(caries_map) FROM readings WHERE image = ? ORDER BY id DESC LIMIT 1"
         return any(row[0] for row in self._database.rows(query, key))
 
+    @decoding()
     def latest_reading(self, key: str) -> ModelReading | None:
         query = "SELECT model, version, marks, caries_map FROM readings WHERE image = ? ORDER BY id DESC LIMIT 1"
         for model, version, marks, caries_map in self._database.rows(query, key):

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from dentview.domain.patients import User
-from dentview.workspace.database import Database, now
+from dentview.workspace.database import Database, decoding, now
 from dentview.workspace.encoding import decode_entry, encode_entry
 
 
@@ -23,6 +23,7 @@ class Journal:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    @decoding()
     def entries(self, subject: str) -> dict[str, Any]:
         rows = self._database.rows("SELECT key, value FROM entries WHERE subject = ? ORDER BY rowid", subject)
         return {key: decode_entry(json.loads(value)) for key, value in rows}
@@ -41,6 +42,7 @@ class Journal:
             statement = "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?)"
             self._database.write(statement, subject, action, json.dumps(encoded), *author, now())
 
+    @decoding()
     def history(self, subject: str) -> list[Event]:
         rows = self._database.rows(
             "SELECT action, author, role, at FROM history WHERE subject = ? ORDER BY id", subject
@@ -58,6 +60,7 @@ class Journal:
     def sign(self, visit: int, snapshot: Mapping[str, Any]) -> None:
         self._database.write("INSERT INTO signatures VALUES (NULL, ?, ?)", visit, json.dumps(snapshot))
 
+    @decoding()
     def signatures(self, visit: int) -> list[dict[str, Any]]:
         rows = self._database.rows("SELECT snapshot FROM signatures WHERE visit = ? ORDER BY id", visit)
         return [json.loads(snapshot) for (snapshot,) in rows]

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from dentview.domain.patients import Identity, folded
-from dentview.workspace.database import Database, now
+from dentview.workspace.database import Database, decoding, now
 
 SEARCH_LIMIT = 200
 _COLUMNS = "SELECT id, patient_id, last, first, birth_date FROM patients"
@@ -28,6 +28,7 @@ class Visit:
         return f"visit:{self.id}"
 
 
+@decoding()
 def _patient(row: Any) -> Patient:
     return Patient(row[0], Identity(row[1], row[2], row[3], row[4] and date.fromisoformat(row[4])))
 
@@ -86,6 +87,7 @@ class Patients:
         patient, day = self._database.rows("SELECT patient, day FROM visits WHERE id = ?", visit)[0]
         return Visit(visit, patient, date.fromisoformat(day))
 
+    @decoding()
     def visits(self, patient: int) -> list[Visit]:
         """Those with an image or a signature, the latest first."""
         query = """SELECT id, day FROM visits WHERE patient = ? AND (

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, Self
 
-from dentview.workspace.database import Database, storage_errors
+from dentview.workspace.database import Database, decoding, storage_errors
 from dentview.workspace.images import Images
 from dentview.workspace.journal import Journal
 from dentview.workspace.patients import Patients
@@ -51,6 +51,7 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @decoding()
     def setting(self, key: str, default: Any = None) -> Any:
         rows = self.database.rows("SELECT value FROM settings WHERE key = ?", key)
         return json.loads(rows[0][0]) if rows else default
@@ -58,6 +59,7 @@ class Workspace:
     def set_setting(self, key: str, value: Any) -> None:
         self.database.write("REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))
 
+    @decoding()
     def exercises(self, image: str | None = None) -> list[dict[str, Any]]:
         condition, values = ("", ()) if image is None else ("WHERE image = ?", (image,))
         return [

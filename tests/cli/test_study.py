@@ -1,3 +1,4 @@
+import io
 import json
 
 import numpy as np
@@ -73,6 +74,7 @@ def test_a_sheet_as_people_save_it_gives_the_same_result(analyze, text):
         (CLEAN + "O1,experts,1,old,2\n", "line 8: line 2 gives another score"),
         (HEADER + "".join(f"a,b,1,{method},1\n" for method in range(21)), "21 methods, and the limit is 20"),
         (rated() + "9,0,0,1,1\n", "case 0 has another truth"),
+        (rated() + "9,0,#REF!,1,1\n", "a formula's error"),
         (rated() + "9,0,0,2,1\n", "must be 1 for diseased"),
     ],
 )
@@ -131,3 +133,10 @@ def test_copies_are_merged_past_a_bad_one_and_the_study_is_printed(tmp_path, cap
     assert "4 new" in capsys.readouterr().out
     assert main(["study", "analyze", str(path)]) == 0
     assert "Missing answers: 4 of 8" in (printed := capsys.readouterr().out) and "1.500" in printed
+
+
+def test_names_are_printed_on_a_terminal_that_lacks_their_letters(tmp_path, monkeypatch):
+    (path := tmp_path / "scores.csv").write_text(CLEAN, "utf-8")
+    monkeypatch.setattr("sys.stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert main(["study", "analyze", str(path)]) == 0
+    assert b"\\x" in terminal.buffer.getvalue()

@@ -130,6 +130,12 @@ def test_cocos_packed_masks_are_read_to_the_pixel(tmp_path, seed):
     assert np.array_equal(shapely.contains_xy(image.marks[0].geometry, columns, rows), mask)
 
 
+def test_a_proposal_stays_one_however_its_source_is_spelt(tmp_path):
+    path = write_coco(tmp_path, [{"bbox": [4, 2, 10, 8], "attributes": {"source": " Auto"}}])
+    ((_, image),) = read_annotations(path, labels.Translation())
+    assert image.marks[0].review is Review.PROPOSED
+
+
 def test_foreign_labels_are_mapped_kept_or_left_out(workspace, tmp_path):
     boxes = [{"category_id": number, "bbox": [4, 2, 10, 8], "attributes": {"colour": "red"}} for number in range(5)]
     path = write_coco(tmp_path / "in", boxes, ("Decay", "Implant", "Arrow", "FDI 36", "neck"))

@@ -103,3 +103,9 @@ def test_other_files_in_a_folder_are_passed_over(workspace, picture):
         (picture.parent / name).write_text(text)
     outcome = take_in(workspace, picture.parent)
     assert (outcome.errors, outcome.ending) == ([], "1 imported, 0 already there")
+
+
+def test_a_speckled_mask_is_refused(workspace, picture):
+    specks = f'<mask label="enamel" rle="{"1, 2, " * 300}1" left="0" top="0" width="1000" height="1"/>'
+    (path := picture.with_name("annotations.xml")).write_text(cvat("a.png", specks))
+    assert "more than 200 parts" in take_in(workspace, path).errors[0]

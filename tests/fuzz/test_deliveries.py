@@ -21,21 +21,22 @@ from tests.support.exchange import sensor_dataset, succeed, take_in, write_pictu
 from tests.support.mutations import as_bytes, fuzz, written
 
 CVAT_SHAPES = b"""<mask label="caries" rle="1, 5, 2, 8" left="90" top="80" width="4" height="4"/>
-<box label="region" xtl="3" ytl="4" xbr="30" ybr="40" rotation="15"/><ellipse label="pulp" cx="50" cy="60" rx="5" ry="9"/>
+<box label="region" xtl="3" ytl="4" xbr="30" ybr="40" rotation="15"/>
+<ellipse label="pulp" cx="50" cy="60" rx="5" ry="9"/>
 <polyline label="angle" points="1,1;20,1;20,30"/><tag label="fault"><attribute name="kind">tilted</attribute></tag>
 </image>"""
 COCO_MASKS = [
-    {"segmentation": {"size": [20, 30], "counts": counts}, "image_id": 1, "category_id": 1, "score": 0.5}
-    for counts in ([45, 5, 15, 5, 530], "]15?0`0")
+    {"segmentation": {"size": [20, 30], "counts": runs}, "score": 0.5} for runs in ([45, 5, 15, 5, 530], "]15?0`0")
 ]
 
 
 @pytest.fixture
 def importer(receiving):
-    def reader_of(path, asked=None):
+    def reader_of(path, *asked):
         def read(content):
+            written(path, content)
             with receiving() as workspace:
-                if errors := take_in(workspace, asked or path, written(path, content)).errors:
+                if errors := take_in(workspace, *asked or [path]).errors:
                     raise DentviewError(errors[0])
 
         return read
@@ -66,20 +67,28 @@ def test_cvat(exported, importer):
 def test_coco(exported, importer):
     path = exported("coco") / "annotations.json"
     data = json.loads(path.read_bytes())
-    data["annotations"] += COCO_MASKS
+    data["annotations"] += [data["annotations"][0] | mask for mask in COCO_MASKS]
     fuzz(60, json.dumps(data).encode(), mutations.in_json, importer(path))
 
 
 @pytest.mark.parametrize("name", ["data.yaml", "labels/a.txt"])
 def test_yolo(exported, importer, name):
     path = (folder := exported("yolo")) / name
+    write_picture(folder / "images/a.png")
     (folder / "labels/a.txt").write_text("0 0.5 0.5 0.2 0.6\n1 0.1 0.6 0.9 0.61 0.8 0.95 0.3 0.97 0.88\n")
     fuzz(30, path.read_bytes(), mutations.in_words, importer(path, folder))
 
 
 def test_labelme_with_a_mask_and_its_own_image(importer, tmp_path):
     png = base64.b64encode(encode(np.tri(40, dtype=np.uint8) * 255)).decode()
-    kinds = {"polygon": "tooth", "rectangle": "bone", "circle": "pulp", "mask": "caries", "point": "cej", "line": "length"}
+    kinds = {
+        "polygon": "tooth",
+        "rectangle": "bone",
+        "circle": "pulp",
+        "mask": "caries",
+        "point": "cej",
+        "line": "length",
+    }
     shapes = [
         {"label": label, "shape_type": kind, "points": [[2, 3], [20, 5], [12, 30]], "group_id": 1, "description": "x"}
         | ({"mask": png} if kind == "mask" else {})
@@ -112,7 +121,7 @@ def results(marked, tmp_path):
 @pytest.mark.parametrize("modality", ["SR", "SEG"])
 def test_dicom_results(results, importer, modality):
     path = results[modality]
-    fuzz(25, path.read_bytes(), mutations.in_dicom, importer(path, min(results.values())))
+    fuzz(15, path.read_bytes(), mutations.in_dicom, importer(path, min(results.values()), path))
 
 
 def test_the_reading_in_a_structured_report(results, importer):

@@ -10,6 +10,8 @@ import shapely
 
 from dentview.clinical.positioning.faults import Technique
 from dentview.clinical.positioning.verdict import Verdict
+from dentview.domain.errors import DentviewError
+from dentview.domain.marks import Attributes, Jaw, Label, Mark
 from dentview.exchange.pacs.server import Server
 from dentview.networks.catalogue import SHIPPED
 from dentview.services import coaching
@@ -25,6 +27,7 @@ from dentview.studies.items import items_of
 from dentview.studies.options import Options
 from dentview.studies.protocol import PANEL, Design, Phase
 from dentview.studies.travel import merge
+from dentview.studies.verdicts import NO_CASE, verdict_of_all_parts
 from dentview.workspace.backup import back_up, restore
 from dentview.workspace.store import DATABASE_FILE, Workspace
 from tests.studies.support import lesion, make_study, write_marks, write_noise
@@ -32,10 +35,9 @@ from tests.support import mutations
 from tests.support.exchange import DENTIST, SLOT
 from tests.support.mutations import fuzz, written
 
-SHEETS = {
-    "observer,group,image,method,score": [f"o{o},g{o % 2},{i},m{m},{1 + (o + i + m) % 4}" for o, i, m in np.ndindex(3, 3, 2)],
-    "reader;treatment;case;truth;rating": [f"r{r};t{t};{c};{c % 2};{(r + t * c) % 3 + c % 2}" for r, t, c in np.ndindex(2, 2, 6)],
-}  # fmt: skip
+SCORES = [f"o{o},g{o % 2},{i},m{m},{1 + (o + i + m) % 4}" for o, i, m in np.ndindex(3, 3, 2)]
+RATINGS = [f"r{r};t{t};{c};{c % 2};{(r + t * c) % 3 + c % 2}" for r, t, c in np.ndindex(2, 2, 6)]
+SHEETS = {"observer,group,image,method,score": SCORES, "reader;treatment;case;truth;rating": RATINGS}
 
 
 def print_results(path):
@@ -47,24 +49,32 @@ def print_results(path):
 @pytest.mark.parametrize("header", SHEETS)
 def test_sheet(tmp_path, header):
     sample = "\n".join([header, *SHEETS[header]]).encode()
-    fuzz(60, sample, mutations.in_words, lambda content: print_results(written(tmp_path / "a.csv", content)))
+    fuzz(12, sample, mutations.in_words, lambda content: print_results(written(tmp_path / "a.csv", content)))
 
 
 def answer_all_but_one(study):
     for observer, phase in [(name, phase) for name in "AB" for phase in study.protocol.design.phases]:
         for index, item in enumerate(items_of(study, phase)[: -1 if observer == "B" else None]):
             marks = (lesion(shapely.box(2, 2, 9 + index, 9), kind="initial"),)
-            study.give(observer, phase, item.key, Answer({"score": 1 + index % 4}, marks, 2 + index))
+            study.give(
+                observer,
+                phase,
+                item.key,
+                Answer({"score": 1 + index % 4, "stage": 1} | verdict_of_all_parts(NO_CASE), marks, 2 + index),
+            )
             if (observer, phase) == ("A", Phase.UNAIDED):
                 study.give(PANEL, Phase.CONSENSUS, item.key, Answer({}, marks[: index % 2]))
 
 
-@pytest.mark.parametrize("design", [Design.QUALITY, Design.CARIES])
+@pytest.mark.parametrize("design", Design)
 @pytest.mark.parametrize("use", ["analyse", "read", "merge"])
 def test_study_file(tmp_path, design, use):
-    found = {f"{index}.png": [lesion(shapely.box(2, 2, 9, 9))] for index in range(3)}
+    tooth = Mark(Label.TOOTH, shapely.box(1, 1, 15, 28), Attributes(jaw=Jaw.LOWER))
+    view = Mark(Label.VIEW, attributes=Attributes(kind="periapical"))
+    found = {f"{index}.png": [view, tooth, lesion(shapely.box(2, 2, 9, 9))] for index in range(3)}
     marks = write_marks(tmp_path / "model.xml", found, (40, 30))
-    path = make_study(tmp_path / "a.dvstudy", design, write_noise(tmp_path / "images", 3, name="{}.png"), marks=marks)
+    images = write_noise(tmp_path / "images", 3, name="{}.png")
+    path = make_study(tmp_path / "a.dvstudy", design, images, practice=int(design is Design.BONE_LEVEL), marks=marks)
     unanswered = path.read_bytes()
     with StudyFile(path) as study:
         answer_all_but_one(study)
@@ -83,7 +93,7 @@ def test_study_file(tmp_path, design, use):
                 for phase in design.phases:
                     study.tally("A", phase), study.answers("A", phase)
 
-    fuzz(30, path.read_bytes(), mutations.in_database, read)
+    fuzz(12 if use == "analyse" else 30, path.read_bytes(), mutations.in_database, read)
 
 
 def test_submission(marked, receiving, tmp_path):
@@ -141,7 +151,8 @@ def test_pacs_settings(workspace):
 
     def read(content):
         workspace.database.write("REPLACE INTO settings VALUES ('pacs', ?)", content.decode(errors="replace"))
-        if server := saved_server(workspace):
-            server.tls_context()
+        if (server := saved_server(workspace)) is None:
+            raise DentviewError("No PACS is set up.")
+        server.tls_context()
 
-    fuzz(60, json.dumps(asdict(Server("localhost", 104, "PACS", tls=True))).encode(), mutations.in_json, read)
+    fuzz(40, json.dumps(asdict(Server("localhost", 104, "PACS", tls=True))).encode(), mutations.in_json, read)

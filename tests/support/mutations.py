@@ -11,6 +11,7 @@ import random
 import re
 import shutil
 import sqlite3
+import sys
 import traceback
 import zipfile
 from contextlib import closing
@@ -21,7 +22,26 @@ from pydicom.dataelem import RawDataElement
 from dentview.domain.errors import DentviewError
 
 TIMES = int(os.environ.get("DENTVIEW_FUZZ", "1"))
-WORDS = ("", " ", "0", "-1", "7", "1e-320", "1e308", "9" * 30, "nan", "inf", "1,5", "²", "٣", "\0", "齿", "../x", '"', "[")
+WORDS = (
+    "",
+    " ",
+    "0",
+    "-1",
+    "7",
+    "1e-320",
+    "1e308",
+    "9" * 30,
+    "nan",
+    "inf",
+    "1,5",
+    "²",
+    "٣",
+    "\0",
+    "齿",
+    "../x",
+    '"',
+    "[",
+)
 VALUES = (*WORDS, "\ud800", None, True, 0, -1, 7, 2**31, 10**30, 0.5, 1e-320, 1e308, float("nan"), [], [[]], {}, [0, 0])
 
 
@@ -36,8 +56,14 @@ def fuzz(count, sample, mutate, read):
         except DentviewError:
             refused += 1
         except Exception as error:
-            *_, place = (at for at in traceback.extract_tb(error.__traceback__) if "site-packages" not in at.filename)
-            crashes.setdefault(f"{type(error).__name__} at {place.filename}:{place.lineno}", f"seed {seed}: {error}"[:200])
+            *_, place = (
+                at
+                for at in traceback.extract_tb(error.__traceback__)
+                if not at.filename.startswith((sys.prefix, sys.base_prefix))
+            )
+            crashes.setdefault(
+                f"{type(error).__name__} at {place.filename}:{place.lineno}", f"seed {seed}: {error}"[:200]
+            )
     assert not crashes, "\n".join(f"{where}, {what}" for where, what in crashes.items())
     assert refused, "the damage never reached the parser"
 

@@ -13,7 +13,14 @@ from dentview.domain.errors import DentviewError
 from dentview.domain.geometry import union, valid_area
 from dentview.domain.marks import Label, Mark
 from dentview.exchange.annotations import shapes
-from dentview.exchange.annotations.images import AnnotatedImage, Grouped, joined_to_teeth, source_word, with_groups
+from dentview.exchange.annotations.images import (
+    AnnotatedImage,
+    Grouped,
+    joined_to_teeth,
+    means_model,
+    source_word,
+    with_groups,
+)
 from dentview.exchange.annotations.labels import Form, Translation, form_of
 from dentview.exchange.annotations.limits import MOST_CORNERS, MOST_PARTS, LimitError, faults_of
 
@@ -50,13 +57,15 @@ def _read_image(image: Json, annotations: list[Json], categories: Json, translat
     grouped: list[Grouped] = []
     for tag in image.get("tags") or ():
         if isinstance(tag, dict):
-            marks = translation.marks(tag["label"], None, tag["attributes"], tag["attributes"].get("source") == "auto")
+            marks = translation.marks(
+                tag["label"], None, tag["attributes"], means_model(tag["attributes"].get("source"))
+            )
             grouped += [(None, mark) for mark in marks]
     for index, annotation in enumerate(annotations):
         if (category := categories.get(str(annotation["category_id"]))) is None:
             raise ValueError(f"the category {annotation['category_id']} is not defined")
         values = {"score": annotation.get("score")} | (annotation.get("attributes") or {})
-        by_model = values.get("source") == "auto" or "score" in annotation
+        by_model = means_model(values.get("source")) or "score" in annotation
         name, points = str(category["name"]), _keypoints(annotation, category)
         is_point = category.get("keypoints") == [name]
         marks = [] if is_point else translation.marks(name, _area(annotation), values, by_model)

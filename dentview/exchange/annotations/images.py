@@ -1,5 +1,6 @@
 """An image's marks as an annotation file holds them, where a shared group number ties them to a tooth."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -41,3 +42,8 @@ def with_groups(marks: Sequence[Mark]) -> list[tuple[int | None, Mark]]:
 def source_word(mark: Mark) -> str:
     """CVAT's words for a model's proposal and for what a person drew or confirmed."""
     return "auto" if mark.review is Review.PROPOSED else "manual"
+
+
+def means_model(word: object) -> bool:
+    """However it is spelt, so that a proposal does not pass for a person's work."""
+    return unicodedata.normalize("NFKC", str(word)).casefold().strip(" .") == "auto"

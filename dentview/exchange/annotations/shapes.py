@@ -7,7 +7,7 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from dentview.domain.geometry import Vector, polygons, valid_area
-from dentview.exchange.annotations.limits import MOST_CORNERS, MOST_CROSSINGS
+from dentview.exchange.annotations.limits import MOST_CORNERS, MOST_CROSSINGS, MOST_PARTS
 
 _FARTHEST = 1e7  # pixels
 
@@ -68,7 +68,15 @@ def area_of_runs(counts: Any, line_length: int) -> Any:
     ]
     bounds = np.hstack([np.array(piece) for piece in pieces])
     bounds = bounds[:, (bounds[2] > bounds[0]) & (bounds[3] > bounds[1])]
-    return valid_area(shapely.union_all(shapely.box(*bounds)).simplify(0))
+    check_parts(area := shapely.union_all(shapely.box(*bounds)))
+    return valid_area(area.simplify(0))
+
+
+def check_parts(area: Any) -> None:
+    """Measuring on a speckled mask would take minutes and gigabytes."""
+    parts = polygons(area)
+    if max(len(parts), sum(len(part.interiors) for part in parts)) > MOST_PARTS:
+        raise ValueError(f"an area has more than {MOST_PARTS} parts or holes")
 
 
 def area_of_mask(mask: NDArray[Any]) -> Any:

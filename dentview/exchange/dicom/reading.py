@@ -8,15 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import shapely
 
-from dentview.clinical.gum_boxes import checked
 from dentview.domain.marks import Mark, Source
 from dentview.domain.patients import Role, User
 from dentview.domain.readings import ModelReading
-from dentview.exchange.annotations.labels import form_of, form_of_geometry
-from dentview.exchange.annotations.limits import MOST_IMAGE_MARKS
-from dentview.exchange.annotations.shapes import corners
+from dentview.exchange.annotations.soundness import check_marks
 from dentview.workspace.encoding import decode_entry, decode_mark, encode_entry, encode_mark
 
 FORMAT = 1
@@ -92,7 +88,7 @@ def unpack(packed: bytes) -> SharedReading:
         raise ValueError("its reading was written by a newer dentview")
     model = data["model"] and _decode_model(data["model"])
     entries = {key: decode_entry(value) for key, value in data["entries"].items()}
-    _check([*(model.marks if model else ()), *(value for value in entries.values() if isinstance(value, Mark))])
+    check_marks([*(model.marks if model else ()), *(value for value in entries.values() if isinstance(value, Mark))])
     trails = {
         key: Trail(frozenset(prints), author and User(str(author[0]), Role(author[1])))
         for key, (prints, author) in data["trails"].items()
@@ -102,19 +98,10 @@ def unpack(packed: bytes) -> SharedReading:
 
 
 def _decode_model(data: dict[str, Any]) -> ModelReading:
-    caries = None
+    (name, version), caries = data["source"], None
     if data["caries_map"]:
         (height, width), content = data["caries_map"]
         caries = np.frombuffer(base64.b64decode(content), np.uint8).reshape(height, width).copy()
-    return ModelReading(Source(*map(str, data["source"])), tuple(map(decode_mark, data["marks"])), caries)
-
-
-def _check(marks: list[Mark]) -> None:
-    if len(marks) > MOST_IMAGE_MARKS:
-        raise ValueError(f"it has more than {MOST_IMAGE_MARKS:,} marks")
-    for mark in marks:
-        checked(mark.attributes)
-        if form_of_geometry(mark.geometry) is not form_of(mark.label):
-            raise ValueError(f"a {mark.label} has a shape of the wrong kind")
-        if mark.geometry is not None:
-            corners(shapely.get_coordinates(mark.geometry))
+        if not caries.size:
+            raise ValueError("its caries map is empty")
+    return ModelReading(Source(str(name), str(version)), tuple(map(decode_mark, data["marks"])), caries)

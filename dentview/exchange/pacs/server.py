@@ -56,7 +56,7 @@ class Server:
                 context.load_default_certs(purpose)
             if self.certificate:
                 context.load_cert_chain(self.certificate, self.key or None, password="")
-        except OSError as error:
+        except (OSError, ValueError) as error:
             raise DentviewError(
                 "The TLS files cannot be used. Each must be a PEM file, and the key must fit the certificate "
                 "and have no passphrase."

@@ -1,6 +1,5 @@
 """What a DICOM header says about patient, teeth and scale."""
 
-import math
 import re
 from datetime import date
 
@@ -25,13 +24,13 @@ _TECHNICAL = (
 
 
 def numbers(dataset: Dataset, keyword: str) -> list[float]:
-    """Empty where the element is absent or holds something else."""
+    """Empty where the element is absent or holds something else, such as a number that no image could have."""
     try:
         value = dataset.get(keyword)
         values = [float(part) for part in (value if isinstance(value, MultiValue | list) else [value])]
     except (TypeError, ValueError):
         return []
-    return values if all(map(math.isfinite, values)) else []
+    return values if all(value == 0 or 1e-12 < abs(value) < 1e12 for value in values) else []
 
 
 def _pair(dataset: Dataset, keyword: str) -> list[float]:

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from dentview.domain.declared import as_declared
 from dentview.domain.errors import DentviewError
 from dentview.domain.wording import counted
 from dentview.exchange.pacs import searching
@@ -20,6 +21,7 @@ from dentview.exchange.pacs.server import Server
 from dentview.services.exchange.delivery import Delivery
 from dentview.services.exchange.events import Events, Finished, Progress
 from dentview.services.exchange.selection import visit_of
+from dentview.workspace.database import DECODING_ERRORS
 from dentview.workspace.images import ImageRecord
 from dentview.workspace.store import Workspace
 
@@ -28,8 +30,12 @@ _SETTING = "pacs"
 
 
 def saved_server(workspace: Workspace) -> Server | None:
+    """None for damaged settings too, so that they can be entered again."""
     setting = workspace.setting(_SETTING)
-    return Server(**setting) if setting else None
+    try:
+        return as_declared(Server(**setting)) if setting else None
+    except (DentviewError, *DECODING_ERRORS):
+        return None
 
 
 def save_server(workspace: Workspace, server: Server | None) -> None:
