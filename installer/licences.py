@@ -25,6 +25,8 @@ def gather_licences(root: Path, packages: Path, gnu_licences: Path) -> None:
     (target / "gnu").mkdir(parents=True)
     for name in _GNU_TEXTS:
         shutil.copy(gnu_licences / name, target / "gnu")
+    for exception in root.glob("share/licenses/gcc-libs/*"):
+        shutil.copy(exception, target / "gnu")
     lines = sorted({*_of_python(root, target), *_of_wheels(packages, target)}, key=str.casefold)
     (target / "README").write_text(_INTRODUCTION + "\n".join(lines) + "\n", "utf-8")
 
@@ -39,6 +41,8 @@ def _of_python(root: Path, target: Path) -> Iterator[str]:
 
 def _of_wheels(packages: Path, target: Path) -> Iterator[str]:
     for wheel in metadata.distributions(path=[str(packages)]):
+        if wheel.name == "dentview":
+            continue
         about = wheel.metadata
         for file in wheel.files or ():
             is_text = _LICENCE_FILE.search(file.as_posix()) and file.suffix not in (".py", ".pyc")

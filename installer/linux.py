@@ -12,7 +12,7 @@ _HOME = "/opt/dentview"
 _DEPENDS = """
     libstdc++6 libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libx11-xcb1 libxkbcommon-x11-0 libxcb-cursor0
     libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-shm0
-    libxcb-sync1 libxcb-xfixes0 libxcb-xkb1 libzstd1 fonts-dejavu-core
+    libxcb-sync1 libxcb-xfixes0 libxcb-xkb1 libbrotli1 libgssapi-krb5-2 libzstd1 fonts-dejavu-core
 """
 # -I keeps the user's own Python packages out, and -B keeps the folder as it was installed.
 _LAUNCHER = f'#!/bin/sh\nexec {_HOME}/bin/python3 -I -B -m dentview "$@"\n'

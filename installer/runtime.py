@@ -19,6 +19,8 @@ PYTHON = "3.11"
 _UNUSED_PACKAGES = ("readline", "ld_impl_linux-64", "tk", "ncurses", "pip", "wheel")
 _UNUSED_QT = "*qml* *quick* *labs* *lottie* *designer* *uitools* *compositor* *virtualkeyboard* qtsql.* sqldrivers"
 _UNUSED_QT_TOOLS = "assistant* linguist* lrelease* lupdate* libexec rcc* uic* include typesystems metatypes"
+# highdicom asks for pyjpegls, whose wheel has no licence text. dentview reads JPEG-LS with imagecodecs.
+_UNUSED_WHEELS = ("pip", "pip-*", "wheel", "wheel-*", "pyjpegls-*", "jpeg_ls", "_CharLS.*")
 _UNUSED_FILES = ("torch/include", "torch/test", "pandas/tests", "scipy/**/tests", "statsmodels/**/tests")
 
 
@@ -76,10 +78,10 @@ def _prune(root: Path, packages: Path) -> None:
             _remove([record, *(root / name for name in package["files"])])
     patterns = f"{_UNUSED_QT} {_UNUSED_QT_TOOLS}".split()
     _remove([path for path in packages.glob("PySide6/**/*") if any(map(Path(path.name.lower()).match, patterns))])
-    _remove([path for pattern in _UNUSED_FILES for path in packages.glob(pattern)])
+    _remove([path for pattern in (*_UNUSED_WHEELS, *_UNUSED_FILES) for path in packages.glob(pattern)])
     # The scripts that pip made name the folder of this build.
     scripts = [path for path in root.glob("bin/*") if not path.name.startswith("python3")]
-    _remove([*scripts, root / "Scripts", root / "include", *root.glob("share/man"), *root.glob("compiler_compat")])
+    _remove([*scripts, root / "Scripts", root / "include", root / "share/man", root / "share/info", root / "etc"])
     _remove([path for path in root.rglob("*") if path.is_symlink() and not path.exists()])
 
 
