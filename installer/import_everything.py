@@ -5,7 +5,13 @@ import pkgutil
 
 import dentview
 
+# The installers do not carry the train extra.
+_FOR_TRAINING = ("matplotlib", "segmentation_models_pytorch", "skimage", "timm", "torchvision")
+
 for module in pkgutil.walk_packages(dentview.__path__, "dentview."):
-    # Training has an extra of its own, which the installers do not carry.
-    if not module.name.startswith(("dentview.training.", "dentview.__main__")):
-        importlib.import_module(module.name)
+    try:
+        if module.name != "dentview.__main__":
+            importlib.import_module(module.name)
+    except ModuleNotFoundError as error:
+        if str(error.name).partition(".")[0] not in _FOR_TRAINING:
+            raise

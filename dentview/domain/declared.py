@@ -1,5 +1,6 @@
 """JSON can put anything into a field, and the wrong thing would fail far from where it was read."""
 
+from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
@@ -7,7 +8,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 Value = TypeVar("Value")
 _LARGEST = 2**63  # which also keeps out NaN and infinity
-_hints = cache(get_type_hints)
+_hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def as_declared(value: Value) -> Value:
@@ -28,6 +29,6 @@ def _is_a(value: Any, kind: Any) -> bool:
         return isinstance(value, dict) and all(_is_a(each, inner[1]) for each in value.values())
     if kind in (int, float):
         return isinstance(value, kind | int) and abs(value) < _LARGEST
-    if is_dataclass(kind) and isinstance(value, kind):
+    if type(value) is kind and is_dataclass(value):
         as_declared(value)
     return kind is Any or isinstance(value, kind)

@@ -74,6 +74,8 @@ def storage_errors() -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         if message := _MESSAGES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
             raise DentviewError(message) from error
+        if isinstance(error, sqlite3.OperationalError) and not hasattr(error, "sqlite_errorcode"):
+            raise DentviewError(_DAMAGED) from error  # Python's own complaint, about text that is no UTF-8
         raise
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for benchmark in ("analysis", "analysis --memory", "window", "upscaling", "studies", "exchange"):
+for benchmark in ("analysis", "analysis --memory", "window", "upscaling", "studies", "exchange", "stress"):
     print(f"\n{benchmark}", flush=True)
     subprocess.run([sys.executable, "-m", *f"tests.benchmarks.{benchmark}".split()], check=True)

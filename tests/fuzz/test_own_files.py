@@ -56,12 +56,8 @@ def answer_all_but_one(study):
     for observer, phase in [(name, phase) for name in "AB" for phase in study.protocol.design.phases]:
         for index, item in enumerate(items_of(study, phase)[: -1 if observer == "B" else None]):
             marks = (lesion(shapely.box(2, 2, 9 + index, 9), kind="initial"),)
-            study.give(
-                observer,
-                phase,
-                item.key,
-                Answer({"score": 1 + index % 4, "stage": 1} | verdict_of_all_parts(NO_CASE), marks, 2 + index),
-            )
+            others = {Phase.STAGING: {"stage": 1}, Phase.DIAGNOSIS: verdict_of_all_parts(NO_CASE)}
+            study.give(observer, phase, item.key, Answer(others.get(phase, {"score": 1 + index % 4}), marks, 2 + index))
             if (observer, phase) == ("A", Phase.UNAIDED):
                 study.give(PANEL, Phase.CONSENSUS, item.key, Answer({}, marks[: index % 2]))
 

@@ -164,7 +164,12 @@ def in_database(content, dice):
         return in_bytes(content, dice)
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
         database.deserialize(content)
-        tables = [name for (name,) in database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
+        tables = [
+            name
+            for (name,) in database.execute(
+                "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+            )
+        ]
         table = dice.choice([name for name in tables if database.execute(f"SELECT 1 FROM {name}").fetchall()])
         rows = database.execute(f"SELECT * FROM {table}")
         (column, *_), old = dice.choice(list(zip(rows.description, dice.choice(rows.fetchall()), strict=True)))

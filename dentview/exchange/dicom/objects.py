@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import struct
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from typing import Any
 
 from pydicom import Dataset, dcmread, uid
 from pydicom.dataset import FileMetaDataset
-from pydicom.errors import InvalidDicomError
+from pydicom.errors import BytesLengthException, InvalidDicomError
 from pydicom.valuerep import DA, TM
 
 from dentview.imaging.dicom import codecs
@@ -49,6 +50,8 @@ PATIENT_AND_STUDY = (
     "AccessionNumber",
     "ReferringPhysicianName",
 )
+# pydicom parses an element only when it is used. RuntimeError is for an unknown type or compression.
+LATE_ERRORS = (BytesLengthException, RuntimeError, EOFError, struct.error, OSError)
 _PRIVATE_GROUP, _PRIVATE_CREATOR = 0x0071, "DENTVIEW 1"
 ORIGINAL_KEY, READING = 0x01, 0x02  # private elements
 
@@ -132,9 +135,10 @@ def set_private(dataset: Dataset, element: int, content: bytes) -> None:
 
 def get_private(dataset: Dataset, element: int) -> bytes:
     try:
-        return bytes(dataset.get_private_item(_PRIVATE_GROUP, element, _PRIVATE_CREATOR).value or b"")
-    except KeyError:
+        value = dataset.get_private_item(_PRIVATE_GROUP, element, _PRIVATE_CREATOR).value
+    except (KeyError, ValueError, TypeError, *LATE_ERRORS):
         return b""
+    return value if isinstance(value, bytes) else b""
 
 
 def decoding_plugin(dataset: Dataset) -> str:

@@ -80,6 +80,8 @@ class ReceivedResults:
                     yield from self._apply_segmentation(_readable(path), marked)
             except DentviewError as error:
                 yield error
+            except objects.LATE_ERRORS:
+                yield DentviewError(f"{path.name} is damaged, or is compressed in a way that is not supported.")
 
     def _apply_segmentation(self, dataset: Dataset, marked: set[str]) -> Events:
         from dentview.exchange.dicom.segment_reading import segmented_images, source_uids  # its code tables load slowly
@@ -110,6 +112,8 @@ class ReceivedResults:
 def _readable(path: Path) -> Dataset:
     """Empty for what is no sound DICOM file. Importing it as an image says what is wrong."""
     try:
-        return objects.read_dataset(path) or Dataset()
+        dataset = objects.read_dataset(path) or Dataset()
+        dataset.get("Modality"), dataset.get("SOPInstanceUID")  # parsed only now
+        return dataset
     except Exception:  # pydicom answers damage with errors of every kind
         return Dataset()
