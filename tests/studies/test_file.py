@@ -67,7 +67,7 @@ def test_merging_keeps_what_is_locked_and_takes_a_later_score(study):
     with copy_for(study, "A") as copy:
         for file, score in ((study, 1), (copy, 2)):
             for phase in (Phase.SCORING, Phase.STAGING):
-                file.give("A", phase, "item", Answer({"score": score}))
+                file.give("A", phase, "item", Answer({"score": score, "stage": score}))
         with pytest.raises(DentviewError, match="locked"):
             copy.give("A", Phase.STAGING, "item", Answer())
     merged = merge(study, copy.path)

@@ -87,6 +87,7 @@ class ResultsDialog(TaskDialog):
         for widget in (self._export, self._overlap, self._threshold):
             widget.setEnabled(self.results is not None and not self.busy)
         self._encoding.setEnabled(not self.busy)
+        self.figures.setHeaderHidden(self.results is None)
 
     def _analyse(self, **changes: Any) -> None:
         options = self._options = replace(self._options, **changes)
