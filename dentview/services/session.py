@@ -119,21 +119,22 @@ class Session:
         changes = {subject: values for subject, values in changes.items() if values}
         if changes:
             before = {subject: {key: subject.entries.get(key) for key in values} for subject, values in changes.items()}
-            self._store(action, changes)
+            self.store(action, changes)
             self.undo_steps.append(Step(action, before, changes))
             self.redo_steps.clear()
 
     def undo(self) -> Step:
-        self._store(f"Undo: {self.undo_steps[-1].action}", self.undo_steps[-1].before)
+        self.store(f"Undo: {self.undo_steps[-1].action}", self.undo_steps[-1].before)
         self.redo_steps.append(self.undo_steps.pop())
         return self.redo_steps[-1]
 
     def redo(self) -> Step:
-        self._store(f"Redo: {self.redo_steps[-1].action}", self.redo_steps[-1].after)
+        self.store(f"Redo: {self.redo_steps[-1].action}", self.redo_steps[-1].after)
         self.undo_steps.append(self.redo_steps.pop())
         return self.undo_steps[-1]
 
-    def _store(self, action: str, changes: Changes) -> None:
+    def store(self, action: str, changes: Changes) -> None:
+        """Where every edit, undo and redo ends. A session that keeps its marks elsewhere overrides this."""
         for subject in changes:
             if isinstance(subject, Document):
                 self.keep(subject)

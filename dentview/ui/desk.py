@@ -178,16 +178,19 @@ class Desk(QObject):
         document = self.session.document(record) if record else None
         if document is self.document:
             return
-        self.document, self.selection, self._preview = document, None, None
         if not self.visit:
             self.analyser.keep_only([record.key] if record else [])
-        self.switched.emit()
+        self.put_on_screen(document)
         if document and document.reading:  # it may be another model's; the canvas asks for a first one
             self.want_reading(document.record, first=True)
         if record and (position := self.position) is not None:
             self.pixels.get(record)
             for neighbour in self.records[max(0, position - 1) : position + 2]:
                 self.pixels.get(neighbour, urgent=False)
+
+    def put_on_screen(self, document: Document | None) -> None:
+        self.document, self.selection, self._preview = document, None, None
+        self.switched.emit()
 
     def step(self, by: int) -> None:
         if (position := self.position) is not None and 0 <= position + by < len(self.records):

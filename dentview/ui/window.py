@@ -12,9 +12,9 @@ from dentview.services.launching import Request
 from dentview.services.notices import NOT_A_DEVICE
 from dentview.services.session import Session
 from dentview.ui.commands import files, records
-from dentview.ui.commands.menus import Menus
 from dentview.ui.desk import Desk
 from dentview.ui.intake import Intake
+from dentview.ui.menus.bar import Menus
 from dentview.ui.pages.picture import PicturePage
 from dentview.ui.panels.filmstrip import Filmstrip
 from dentview.ui.panels.patients import PatientsPanel

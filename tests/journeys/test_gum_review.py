@@ -135,11 +135,11 @@ def test_three_visits_from_the_trend_to_a_signed_report(front, tmp_path):
     file_photo(front.desk.workspace, tmp_path, date(2025, 4, 1), photo(**{"11": 0, "11-21": 0}))
     file_photo(front.desk.workspace, tmp_path, date(2025, 4, 8), photo(**{"12": 2, "22": 2}))
     page = front.page("Gums")
-    assert page.share.curve.getData()[1].tolist() == [5, 25, 15]
+    assert page.share.values == [5, 25, 15]
     assert [column.chart.item(0, 2).text() for column in page.columns] == ["0", "2", "0"]
     click(page, "The six sites of 11 and 21 only")
     front.settle()
-    assert page.share.curve.getData()[1].tolist() == [0, 60, 60]
+    assert page.share.values == [0, 60, 60]
 
     assert "No findings have been confirmed" in saved_text(front, "Save the patient's page…", tmp_path / "before.pdf")
     front.window.show_page("Image")

@@ -19,7 +19,7 @@ _NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0
 class Editor(Canvas):
     def __init__(self, desk: Desk) -> None:
         super().__init__("Image")
-        self._desk = desk
+        self.desk = desk
         self.tool: Tool = SelectTool(desk)
         self._tool_has_grip, self._pressed_at = False, QPointF()
         self._drawn_from: object = None
@@ -31,7 +31,7 @@ class Editor(Canvas):
         desk.switched.connect(self._start_afresh)
         desk.selected.connect(self._follow_selection)
         for signal in (desk.revised, desk.restyled, desk.filed, desk.pixels.arrived, desk.analyser.changed):
-            signal.connect(self._follow)
+            signal.connect(self.follow_desk)
         self.retoned.connect(lambda tone: desk.restyle(tone=tone))
         # Only once the picture is on screen, since loading torch would hold it up.
         self.painted.connect(self._ask_for_reading, Qt.ConnectionType.QueuedConnection)
@@ -43,23 +43,24 @@ class Editor(Canvas):
         self.update()
 
     def _ask_for_reading(self) -> None:
-        document = self._desk.document
+        document = self.desk.document
         if document and (document.reading is None or document.reading.leaves_gums_unread):
-            self._desk.want_reading(document.record, first=True)
+            self.desk.want_reading(document.record, first=True)
 
     def _start_afresh(self) -> None:
         self.tool.cancel()
         self._tool_has_grip, self.framing, self._frames_region = False, Framing(), False
-        self._follow()
+        self.follow_desk()
 
     def _follow_selection(self) -> None:
-        mark = self._desk.selected_mark
+        mark = self.desk.selected_mark
         if mark and mark.geometry is not None and not self.underMouse():
             self.bring_into_view(xy(mark.geometry.centroid))
         self.update()
 
-    def _follow(self) -> None:
-        desk, look = self._desk, self._desk.look
+    def follow_desk(self) -> None:
+        """Takes the picture, its shapes and its notices from the desk."""
+        desk, look = self.desk, self.desk.look
         document, findings = desk.document, desk.findings
         if document is None or findings is None:
             self.pyramid = None
@@ -91,8 +92,8 @@ class Editor(Canvas):
 
     def paint_on_top(self, painter: QPainter, matrix: Vector) -> None:
         paint_shapes(painter, self.tool.shapes(), matrix)
-        if self._desk.look.loupe and self.loupe_at is not None:
-            paint_loupe(painter, self, self.loupe_at, self._desk.look.method)
+        if self.desk.look.loupe and self.loupe_at is not None:
+            paint_loupe(painter, self, self.loupe_at, self.desk.look.method)
 
     def may_enhance(self) -> bool:
         """Marks are placed and moved on the image's own pixels only."""
@@ -109,7 +110,7 @@ class Editor(Canvas):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         left = event.button() == Qt.MouseButton.LeftButton and self.pyramid is not None
         if left and self.pyramid and self.pyramid.image.header.enhanced and type(self.tool) is not SelectTool:
-            return self._desk.problem.emit("An upscaler made this image's pixels. Measure and mark the original.")
+            return self.desk.problem.emit("An upscaler made this image's pixels. Measure and mark the original.")
         self._tool_has_grip = left and self.tool.press(self._pointer(event))
         if not self._tool_has_grip:
             super().mousePressEvent(event)
@@ -119,12 +120,12 @@ class Editor(Canvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         self.loupe_at = event.position()
-        if self.pyramid and self._grip is None:
+        if self.pyramid and not self.is_gripped:
             self.tool.move(self._pointer(event), self._tool_has_grip)
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        panned, gripped = self._grip is not None, self._tool_has_grip
+        panned, gripped = self.is_gripped, self._tool_has_grip
         super().mouseReleaseEvent(event)
         if event.button() == Qt.MouseButton.LeftButton and self.pyramid:
             self._tool_has_grip = False
@@ -144,7 +145,7 @@ class Editor(Canvas):
         if key == Qt.Key.Key_Escape:
             self._tool_has_grip = False
             self.tool.cancel()
-            self._desk.select(None)
+            self.desk.select(None)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.tool.finish()
         elif key in _NUDGES:

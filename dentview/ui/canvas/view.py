@@ -34,6 +34,7 @@ class Canvas(QWidget):
     reframed = Signal(object)
     retoned = Signal(object)
     painted = Signal()
+    may_window = True  # if not, the right button pans
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -95,13 +96,14 @@ class Canvas(QWidget):
 
     def frame_area(self, bounds: Sequence[float]) -> None:
         """Fills the view with this part of the image, and a little around it."""
-        upright, size, zoom = self._layout()
+        upright, size, zoom = self.placement()
         corners = np.column_stack([np.reshape(bounds, (2, 2)), [1, 1]]) @ upright.T
         wanted = 0.8 * float((np.array([self.width(), self.height()]) / np.maximum(np.ptp(corners, axis=0), 1)).min())
         x, y = (corners.mean(0) / size).tolist()
         self.frame(Framing(float(np.clip(wanted * self.framing.zoom / zoom, *ZOOM_RANGE)), (x, y)))
 
-    def _layout(self) -> tuple[Vector, Vector, float]:
+    def placement(self) -> tuple[Vector, Vector, float]:
+        """The matrix that turns the image upright, its size then, and the screen points for one pixel's width."""
         upright, size = upright_matrix(self.facts, self.orientation)
         return (
             upright,
@@ -111,12 +113,11 @@ class Canvas(QWidget):
 
     @property
     def zoom(self) -> float:
-        """Screen points for one pixel's width."""
-        return self._layout()[2]
+        return self.placement()[2]
 
     @property
     def matrix(self) -> Vector:
-        upright, size, zoom = self._layout()
+        upright, size, zoom = self.placement()
         matrix = upright * zoom
         matrix[:, 2] += np.array([self.width(), self.height()]) / 2 - zoom * size * self.framing.centre
         return matrix
@@ -129,7 +130,7 @@ class Canvas(QWidget):
         return QPointF(*(self.matrix @ [*point, 1]))
 
     def pan_by(self, shift: QPointF) -> None:
-        _, size, zoom = self._layout()
+        _, size, zoom = self.placement()
         x, y = np.clip(self.framing.centre - np.array([shift.x(), shift.y()]) / (zoom * size), 0, 1).tolist()
         self.frame(replace(self.framing, centre=(x, y)))
         self.reframed.emit(self.framing)
@@ -147,6 +148,11 @@ class Canvas(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.2 ** (event.angleDelta().y() / 120), event.position())
 
+    @property
+    def is_gripped(self) -> bool:
+        """Whether a button is down that pans or windows."""
+        return self._grip is not None
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grip = event.button(), event.position()
 
@@ -158,7 +164,7 @@ class Canvas(QWidget):
             return
         button, shift = self._grip[0], event.position() - self._grip[1]
         self._grip = button, event.position()
-        if button != Qt.MouseButton.RightButton:
+        if button != Qt.MouseButton.RightButton or not self.may_window:
             return self.pan_by(shift)
         width = float(np.clip((self.tone.white - self.tone.black) * 1.004 ** shift.x(), 0.01, 4))
         level = float(np.clip((self.tone.white + self.tone.black) / 2 + width * shift.y() / 500, -0.5, 1.5))

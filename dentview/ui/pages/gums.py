@@ -1,10 +1,9 @@
 """Up to three visits' photographs side by side, and the gums' trend over all visits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import zip_longest
 
-import pyqtgraph
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -15,16 +14,15 @@ from dentview.services import gum_text
 from dentview.services.document import Document
 from dentview.services.gum_visits import gum_history, possible_photos
 from dentview.services.overlays import overlay
-from dentview.ui import theme
 from dentview.ui.canvas.view import Canvas, Framing
 from dentview.ui.commands import gums
 from dentview.ui.desk import Desk
 from dentview.ui.panels.site_chart import SiteChart
+from dentview.ui.trend import Trend
 from dentview.ui.widgets import KEY, Refreshing, choice, column, label, row
 from dentview.workspace.patients import Visit
 
 SIDE_BY_SIDE = 3
-MOST_TICKS = 5
 
 
 class _VisitColumn(QWidget):
@@ -71,28 +69,6 @@ class _VisitColumn(QWidget):
             self.canvas.frame_area(self._area)
 
 
-class _Trend(pyqtgraph.PlotWidget):  # type: ignore[misc]
-    def __init__(self, title: str, most: float) -> None:
-        super().__init__(background=theme.BACKDROP, enableMenu=False)
-        self.setAccessibleName(title)
-        self.setTitle(title, size="9pt")
-        self.setFixedHeight(120)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        self.setYRange(0, most, padding=0.08)
-        self.getAxis("left").setTicks([[(value, f"{value:g}") for value in (0, most / 2, most)]])
-        self.curve = self.plot(pen=theme.ACCENT, symbol="o", symbolSize=7, symbolBrush=theme.ACCENT)
-
-    def show_values(self, values: Mapping[Visit, float | None]) -> None:
-        """Visits stand evenly apart, since one may follow a week after another and the next a year."""
-        known = {index: value for index, value in enumerate(values.values()) if value is not None}
-        self.curve.setData(list(known), list(known.values()))
-        ticks = [(index, str(visit.day)) for index, visit in enumerate(values)]
-        self.getAxis("bottom").setTicks([ticks[:: -(len(ticks) // MOST_TICKS + 1)]])
-        self.setXRange(-0.5, len(values) - 0.5, padding=0.04)
-        self.setAccessibleDescription(", ".join(f"{ticks[index][1]}: {value:.1f}" for index, value in known.items()))
-
-
 class GumsPage(Refreshing):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.listed, desk.revised, desk.restyled, desk.pixels.arrived, desk.analyser.changed)
@@ -101,15 +77,18 @@ class GumsPage(Refreshing):
         self._asked_for: set[str] = set()
         desk.listed.connect(self._asked_for.clear)  # another list cancels what was asked for
         self.columns = [_VisitColumn(desk, number + 1, self.refresh) for number in range(SIDE_BY_SIDE)]
-        self.share, self.mean = _Trend("Inflamed sites, %", 100), _Trend("Mean grade", len(GRADES) - 1)
+        self.share, self.mean = Trend("Inflamed sites, %", 100), Trend("Mean grade", len(GRADES) - 1)
         self.advice, self.paper_only = label(kind="muted"), QCheckBox("The six sites of 11 and 21 only")
         self.paper_only.clicked.connect(lambda checked: gums.show_paper_region(desk, checked))
         self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         photos = row(*self.columns)
         for index in range(SIDE_BY_SIDE):
             photos.setStretch(index, 1)
+        trends = row(self.share, self.mean, self.paper_only)
+        for index in range(2):
+            trends.setStretch(index, 1)
         self._sheet = QWidget()
-        self._sheet.setLayout(column(photos, row(self.share, self.mean, self.paper_only)))
+        self._sheet.setLayout(column(photos, trends))
         self.setLayout(column(self.advice, self._sheet, margin=8))
 
     def refresh(self) -> None:
@@ -131,8 +110,8 @@ class GumsPage(Refreshing):
         for shown in self.columns[: len(history)]:
             shown.show_photo(history[shown.visits.value])
         summaries = {visit: summarise(gums.counted_sites(desk, photo.findings)) for visit, photo in history.items()}
-        self.share.show_values({visit: summary.inflamed_percent for visit, summary in summaries.items()})
-        self.mean.show_values({visit: summary.mean_grade for visit, summary in summaries.items()})
+        self.share.show_values([(visit.day, summary.inflamed_percent) for visit, summary in summaries.items()])
+        self.mean.show_values([(visit.day, summary.mean_grade) for visit, summary in summaries.items()])
 
     def _offer(self, visits: list[Visit]) -> None:
         """The latest visits, the oldest on the left."""

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import pyqtgraph
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from dentview.clinical.positioning.verdict import Verdict
@@ -10,11 +9,11 @@ from dentview.domain.patients import Role
 from dentview.services import coaching
 from dentview.services.coaching import Exercise
 from dentview.services.overlays import positioning_overlay
-from dentview.ui import theme
 from dentview.ui.canvas.view import Canvas
 from dentview.ui.commands import files
 from dentview.ui.desk import Desk
 from dentview.ui.intake import Intake
+from dentview.ui.trend import Trend
 from dentview.ui.widgets import Refreshing, button, choice, column, item, label, named, on_current, refill, row, table
 
 _COLUMNS = ("Date", "Student", "View", "Own verdict", "Program", "Ruling")
@@ -45,29 +44,17 @@ class StudentsPage(Refreshing):
             button("Open either…", lambda: files.take_over(desk, intake)),
             button("Save audit…", lambda: files.save_class_report(desk, intake)),
         )
-        self._history = column(row(self.student, self.queue_only, None), self.summary, self.table, exchange)
+        title = "Diagnostically acceptable among the last ten images, %"
+        self.trend = Trend(title, 100, target=100 * coaching.AUDIT_TARGET)
+        history = column(row(self.student, self.queue_only, None), self.summary, self.trend, self.table, exchange)
         judging = column(self.canvas, self.details, self.comment, row(*self.rulings.values()))
         judging.setStretch(0, 1)
         self.canvas.setMinimumWidth(440)
-        sheet = row(self._history, judging, margin=8)
+        sheet = row(history, judging, margin=8)
         sheet.setStretch(0, 3)
         sheet.setStretch(1, 2)
         self.setLayout(sheet)
-        self._add_plot()
         desk.pixels.arrived.connect(self._show_selected)
-
-    def _add_plot(self) -> None:
-        plot = pyqtgraph.PlotWidget(background=theme.BACKDROP, enableMenu=False)
-        plot.setAccessibleName("Trend")
-        plot.setFixedHeight(130)
-        plot.setMouseEnabled(False, False)
-        plot.hideButtons()
-        plot.setYRange(0, 100)
-        plot.setLimits(xMin=0, minXRange=10)
-        plot.setTitle("A ratings among the last ten images, %", size="9pt")
-        plot.addLine(y=100 * coaching.AUDIT_TARGET, pen=theme.LINE)
-        self.trend = plot.plot(pen=theme.ACCENT, symbol="o", symbolSize=4)
-        self._history.insertWidget(2, plot)
 
     def refresh(self) -> None:
         user, everyone = self._desk.session.user, coaching.exercises(self._desk.session)
@@ -96,8 +83,7 @@ class StudentsPage(Refreshing):
         for widget in (self.comment, *self.rulings.values()):
             widget.setVisible(not own_only)
             widget.setEnabled(self._selected is not None)
-        shares = [100 * share for share in coaching.trend(self._done)]
-        self.trend.setData(list(range(1, len(shares) + 1)), shares)
+        self.trend.show_values([(count, 100 * share) for count, share in enumerate(coaching.trend(self._done), 1)])
         self._show_selected()
 
     def _select(self, key: str) -> None:

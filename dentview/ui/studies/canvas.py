@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QResizeEvent
 
 from dentview.clinical.findings import Findings
 from dentview.domain.geometry import Vector
@@ -19,13 +19,15 @@ MAGNIFICATIONS = (0.25, 0.5, 1, 2, 4)
 class StudyCanvas(Editor):
     """`framing.zoom` is the number of the screen's own pixels for one of the image's."""
 
+    may_window = False
+
     def __init__(self, desk: Desk, shapes_of: Callable[[Findings], Sequence[Shape]], may_magnify: bool) -> None:
         super().__init__(desk)
         self._shapes_of, self._may_magnify = shapes_of, may_magnify
-        desk.selected.connect(self._follow)
+        desk.selected.connect(self.follow_desk)
         self.reframed.connect(self._give_notice)
 
-    def _layout(self) -> tuple[Vector, Vector, float]:
+    def placement(self) -> tuple[Vector, Vector, float]:
         size = np.array([self.facts.width, self.facts.height], float)
         return np.eye(2, 3), size, self.framing.zoom / self.devicePixelRatioF()
 
@@ -46,17 +48,11 @@ class StudyCanvas(Editor):
         if not QRectF(self.rect()).contains(box):
             self.pan_by(QRectF(self.rect()).center() - box.center())
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.RightButton:  # pans here, where the viewer sets the window
-            self._grip = Qt.MouseButton.MiddleButton, event.position()
-        else:
-            super().mousePressEvent(event)
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._give_notice()
 
-    def _follow(self) -> None:
-        desk = self._desk
+    def follow_desk(self) -> None:
+        desk = self.desk
         if findings := desk.findings:
             self.shapes = self._shapes_of(findings) if desk.look.overlays else ()
         self.show_picture(desk.pyramid, findings.facts if findings else self.facts, Orientation())
@@ -68,6 +64,6 @@ class StudyCanvas(Editor):
         self.notices = [
             f"Shown at {zoom:.0%} of its size" * (zoom != 1),
             "Right-drag to see the rest" * (not QRectF(self.rect()).contains(QRectF(*corners))),
-            "Marks hidden (H)" * (not self._desk.look.overlays),
+            "Marks hidden (H)" * (not self.desk.look.overlays),
         ]
         self.update()

@@ -23,7 +23,7 @@ class _DraftSession(Session):
         super().__init__(Workspace(Path(), Database(None)))
         self._sitting, self.user = sitting, User(sitting.observer or "consensus", Role.OBSERVER)
 
-    def _store(self, action: str, changes: Changes) -> None:
+    def store(self, action: str, changes: Changes) -> None:
         for subject, values in changes.items():
             self._sitting.keep_draft([mark for mark in (subject.entries | values).values() if mark])
             subject.update(values)
@@ -44,11 +44,10 @@ class StudyDesk(Desk):
     def lay_out(self, stimulus: Stimulus, pyramid: Pyramid, marks: Sequence[Mark]) -> None:
         self.session.forget()  # undo must not reach into an answer that was given
         record = ImageRecord(stimulus.key, "", Path(), stimulus.facts, b"")
-        self.document, self._pyramid = Document(record, None, {mark.id: mark for mark in marks}), pyramid
-        self.selection = self._preview = None
+        self._pyramid = pyramid
+        self.put_on_screen(Document(record, None, {mark.id: mark for mark in marks}))
         self.restyle(overlays=True)
-        self.switched.emit()
 
     def clear(self) -> None:
-        self.document = self._pyramid = None
-        self.switched.emit()
+        self._pyramid = None
+        self.put_on_screen(None)

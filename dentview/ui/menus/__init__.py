@@ -1,0 +1,1 @@
+"""Every command with its menu, key and icon."""
