@@ -15,13 +15,17 @@ from PySide6.QtGui import (
     QPainter,
     QPalette,
     QPdfWriter,
+    QTextBlock,
+    QTextCursor,
     QTextDocument,
+    QTextFormat,
 )
 
 from dentview.domain.errors import DentviewError
 from dentview.domain.writing import replacing
 
 _FOOTER = 22
+_ROWS_WITH_A_HEADING = 3
 _STYLE = """
 h1 { font-size: x-large; margin-bottom: 2px } h2 { font-size: large; margin-top: 12px; margin-bottom: 3px }
 p, li { margin-top: 2px; margin-bottom: 2px } .note { color: #555555; font-size: small }
@@ -91,6 +95,7 @@ class Pages:
         # Laid out at a fixed resolution, so that the pages break alike on every screen and printer.
         document.setDocumentMargin(0)
         document.setPageSize(device.pageLayout().paintRectPixels(96).size().toSizeF() - QSizeF(2, _FOOTER))
+        _keep_headings_with_their_text(document)
         _paint_pages(document, device, self._footer)
 
     def write_pdf(self, path: Path) -> None:
@@ -111,6 +116,29 @@ class Pages:
 A4 = QPageLayout(QPageSize(QPageSize.PageSizeId.A4), QPageLayout.Orientation.Portrait, QMarginsF(42, 40, 42, 40))
 
 
+def _keep_headings_with_their_text(document: QTextDocument) -> None:
+    """Qt has no style for it. A heading needs its first line, or its table's first rows, on the same page."""
+
+    def pages_down(block: QTextBlock) -> float:
+        top = document.documentLayout().blockBoundingRect(block).top()
+        line = block.layout().lineAt(0)
+        return (top + (line.rect().center().y() if line.isValid() else 0)) / document.pageSize().height()
+
+    block = document.begin()
+    while (after := block.next()).isValid():
+        if block.blockFormat().headingLevel() == 2:
+            kept = [after]
+            if table := QTextCursor(after).currentTable():
+                row = min(table.rows(), _ROWS_WITH_A_HEADING) - 1
+                kept = [table.cellAt(row, index).lastCursorPosition().block() for index in range(table.columns())]
+            page, share = divmod(pages_down(block), 1)
+            if share > 0.5 and max(map(pages_down, kept)) >= page + 1:
+                style = block.blockFormat()
+                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+                QTextCursor(block).setBlockFormat(style)
+        block = after
+
+
 def _paint_pages(document: QTextDocument, device: QPagedPaintDevice, footer: str) -> None:
     size = document.pageSize()
     with QPainter(device) as painter:
@@ -120,14 +148,15 @@ def _paint_pages(document: QTextDocument, device: QPagedPaintDevice, footer: str
                 device.newPage()
                 painter.translate(0, -size.height())
             context = QAbstractTextDocumentLayout.PaintContext()
-            context.clip = QRectF(0, page * size.height(), size.width(), size.height())
+            sheet = QRectF(0, page * size.height(), size.width(), size.height())
+            context.clip = sheet.adjusted(0, 1, 0, -1)  # or the next page's first line is written here too, unseen
             context.palette = QPalette(Qt.GlobalColor.white)  # the window's own text is light
-            painter.setClipRect(context.clip)
+            painter.setClipRect(sheet)
             document.documentLayout().draw(painter, context)
             painter.setClipping(False)
             font = document.defaultFont()
             font.setPixelSize(10)
             painter.setFont(font)
             painter.setPen(Qt.GlobalColor.darkGray)
-            foot = QRectF(0, context.clip.bottom() + 6, size.width(), _FOOTER)
+            foot = QRectF(0, sheet.bottom() + 6, size.width(), _FOOTER)
             painter.drawText(foot, Qt.AlignmentFlag.AlignRight, f"{footer} · page {page + 1} of {document.pageCount()}")

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from dentview.domain.geometry import Vector, rings
@@ -20,6 +21,8 @@ _SYMBOLS = {  # told apart by form as well as by colour
     "diamond": [(0, -1.25), (1.25, 0), (0, 1.25), (-1.25, 0)],
 }
 _INK = QColor(12, 14, 17, 215)
+# Where a caption may go instead, in lines of text. The nearest come first.
+_ASIDE = sorted(product(np.linspace(-3, 3, 13).tolist(), repeat=2), key=lambda step: np.hypot(1.3 * step[0], step[1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,7 @@ class Shape:
     symbol: str | None = "circle"
     caption: str = ""
     anchor: Vector | None = None  # of the caption
+    keep_clear: bool = False  # of captions
 
     @cached_property
     def path(self) -> QPainterPath:
@@ -87,7 +91,7 @@ def paint_shapes(
     font = QFont(painter.font())
     font.setPixelSize(max(1, round(12 * size)))
     painter.setFont(font)
-    taken: list[QRectF] = []
+    taken = [_extent(shape, transform, size) for shape in shapes if shape.keep_clear]
     for shape in shapes:
         if shape.caption:
             anchor = shape.geometry.centroid.coords[0] if shape.anchor is None else shape.anchor
@@ -106,18 +110,42 @@ def paint_symbol(painter: QPainter, shape: Shape, place: QPointF, size: float = 
     painter.drawPolygon(QPolygonF(corners))
 
 
+def _extent(shape: Shape, transform: QTransform, size: float) -> QRectF:
+    left, top, right, bottom = shape.geometry.bounds
+    margin = size * (2 if shape.geometry.area else 4)
+    return transform.mapRect(QRectF(left, top, right - left, bottom - top)).adjusted(-margin, -margin, margin, margin)
+
+
+def _free_place(box: QRectF, taken: list[QRectF], view: QRectF, line: float) -> QRectF:
+    """The nearest place in view that covers nothing, or else the one that covers least."""
+    if not view.intersects(box):
+        return box
+    around = box.adjusted(-3 * line - box.width(), -4 * line, 3 * line + box.width(), 4 * line)
+    near, best, least = [other for other in taken if other.intersects(around)], box, np.inf
+    for across, down in _ASIDE:
+        moved = box.translated(across * line, down * line)
+        moved.moveLeft(max(view.left(), min(moved.left(), view.right() - box.width())))
+        moved.moveTop(max(view.top(), min(moved.top(), view.bottom() - box.height())))
+        covered = sum((part := moved & other).width() * part.height() for other in near if other.intersects(moved))
+        if covered < least:
+            best, least = moved, covered
+        if not covered:
+            break
+    return best
+
+
 def _paint_caption(painter: QPainter, shape: Shape, place: QPointF, taken: list[QRectF], size: float) -> None:
     flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
     box = painter.boundingRect(QRectF(0, 0, 240 * size, 1), flags, shape.caption).adjusted(-3 * size, 0, 3 * size, 0)
     box.moveCenter(place)
     if isinstance(shape.geometry, shapely.Point) and shape.symbol:
         box.moveLeft(place.x() + 8 * size)
-    for _ in range(4):  # step aside from captions that are already there
-        if blocker := next((other for other in taken if other.intersects(box)), None):
-            box.moveTop(blocker.bottom() + 1)
+    device = painter.device()
+    whole = device.deviceIndependentSize() if isinstance(device, QImage) else QSizeF(device.width(), device.height())
+    box = _free_place(box, taken, QRectF(QPointF(), whole), 18 * size)
     taken.append(box)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(_INK)
     painter.drawRoundedRect(box, 3 * size, 3 * size)
-    painter.setPen(QColor(shape.colour))
+    painter.setPen(QColor(shape.colour).lighter(125))
     painter.drawText(box, flags, shape.caption)

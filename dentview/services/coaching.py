@@ -14,6 +14,7 @@ from dentview.domain.marks import new_id
 from dentview.domain.mounts import SLOTS
 from dentview.domain.patients import Role
 from dentview.domain.teeth import PERMANENT, Notation, written
+from dentview.domain.wording import counted
 from dentview.services.document import Document
 from dentview.services.session import Session
 from dentview.workspace.database import now
@@ -57,6 +58,10 @@ class Exercise:
     @property
     def final(self) -> Verdict:
         return self.ruling or self.verdict
+
+    @property
+    def agrees(self) -> bool:
+        return self.own_verdict is self.final and set(self.own_faults) == set(self.faults)
 
     @property
     def differences(self) -> list[str]:
@@ -141,6 +146,18 @@ def summary(name: str, done: Sequence[Exercise]) -> dict[str, Any]:
         "Own verdict right %": percent(sum(each.own_verdict is each.final for each in decided)),
         "Commonest faults": ", ".join(f"{fault.caption} ({count})" for fault, count in faults.most_common(3)),
     }
+
+
+def summary_in_words(done: Sequence[Exercise]) -> str:
+    figures, decided = summary("", done), sum(bool(each.final.audit) for each in done)
+    lines = [f"{counted(len(done), 'image')}." + f" {figures['Undecided']} undecided." * (decided < len(done))]
+    if decided:
+        lines += [
+            f"{figures['A']} of {decided} acceptable ({figures['A %']} %; the target is {100 * AUDIT_TARGET:.0f} %).",
+            f"Own verdict right in {figures['Own verdict right %']} %.",
+        ]
+    faults = figures["Commonest faults"]
+    return " ".join(lines) + f"\nCommonest faults: {faults}." * bool(faults)
 
 
 def class_summary(done: Sequence[Exercise]) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from dentview.clinical.gingiva import PAPER_SITES, GumSite, State, state_of
 from dentview.clinical.gum_boxes import size_along, towards_root
 from dentview.clinical.positioning.verdict import Positioning
 from dentview.domain.geometry import unit, xy
-from dentview.domain.marks import BOXES, LINES, STRUCTURES, GumPart, Label, Mark, Review, Side
+from dentview.domain.marks import BOXES, LANDMARKS, LINES, STRUCTURES, GumPart, Label, Mark, Review, Side
 from dentview.domain.scale import Scale
 from dentview.domain.teeth import Notation, written
 from dentview.imaging.painting import Shape
@@ -79,9 +79,8 @@ def mark_shape(mark: Mark, scale: Scale) -> Shape:
     caption = measurement(mark, scale) if line else (mark.attributes.text or "")[:200]
     width = 2 if line else layer.width or confirmed
     anchor = shapely.get_coordinates(mark.geometry)[1] if mark.label is Label.ANGLE else None
-    return Shape(
-        mark.geometry, layer.colour, name, confirmed, layer.fill * (not line), width, layer.symbol, caption, anchor
-    )
+    fill, keep_clear = layer.fill * (not line), mark.label in (Label.CARIES, *LANDMARKS)
+    return Shape(mark.geometry, layer.colour, name, confirmed, fill, width, layer.symbol, caption, anchor, keep_clear)
 
 
 def shown_marks(findings: Findings, paper_only: bool = False) -> list[Mark]:

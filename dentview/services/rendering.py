@@ -47,13 +47,14 @@ def render(
     shapes: Sequence[Shape] = (),
     flipped: bool = False,
     tone: Tone = Tone(),
+    least_pen_size: float = 1,
 ) -> QImage:
     width, height = np.maximum(np.rint(size), 1).astype(int).tolist()
     picture = to_qimage(pyramid.view(matrix, width, height, tone))
     notices = notices_for(pyramid.image.header, flipped)
     if shapes or notices:
         ensure_qt()
-        painter, pen_size = QPainter(picture), max(1, max(width, height) / 700)
+        painter, pen_size = QPainter(picture), max(least_pen_size, max(width, height) / 700)
         paint_shapes(painter, shapes, matrix, size=pen_size)
         banner = Shape(shapely.Point(width / 2, 12 * pen_size), "#f0e442", "", symbol=None, caption=" · ".join(notices))
         paint_shapes(painter, [banner], np.eye(2, 3), size=pen_size)

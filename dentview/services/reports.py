@@ -40,13 +40,15 @@ def _begin(title: str, review: VisitReview, point_size: int) -> Pages:
     return pages
 
 
-def _mount(pages: Pages, review: VisitReview) -> None:
+def _mount(pages: Pages, review: VisitReview, headed: bool = False) -> None:
     hung = hang(review.documents)
     rows = [
         [picture(pages, hung[slot.key], (92, 92), []) if slot and slot.key in hung else "" for slot in row]
         for row in FULL_MOUTH
     ]
     if any(any(row) for row in rows):
+        if headed:
+            pages.heading("Mount")
         pages.table(rows, ruled=False, centred=True)
         pages.note("The patient's right is on the left.")
 
@@ -72,7 +74,7 @@ def _clinical_report(review: VisitReview, notation: Notation) -> Pages:
     gums_section(pages, review, notation)
     found = list(_findings(review, notation))
     if found or not review.has_only_photos:
-        pages.heading("Findings", new_page=review.gum_photo is None)
+        pages.heading("Findings")
         pages.bullets(found or ["Nothing found beyond the chart."])
     pages.heading("Review")
     pages.table(
@@ -80,7 +82,7 @@ def _clinical_report(review: VisitReview, notation: Notation) -> Pages:
     )
     pages.note(NOT_A_DEVICE)
     cells = [
-        picture(pages, d, (325, 270), overlay(d.findings, _REPORT_LAYERS, notation), _title(d))
+        picture(pages, d, (325, 270), overlay(d.findings, _REPORT_LAYERS, notation), _title(review, d))
         for d in review.documents
         if d is not review.gum_photo or not d.findings.gums
     ]
@@ -98,19 +100,31 @@ def _bone_section(pages: Pages, review: VisitReview, notation: Notation) -> None
     bases = sorted(
         {document.findings.facts.scale.basis.caption for document in review.documents if document.findings.teeth}
     )
-    pages.note(f"Basis of the millimetres: {'; '.join(bases) or 'none'}.")
-    _mount(pages, review)
+    if _has_millimetres(review.chart):
+        pages.note(f"Basis of the millimetres: {'; '.join(bases)}.")
+    else:
+        pages.note("No measured image has a scale, so there are no millimetres.")
+    _mount(pages, review, headed=True)
 
 
-def _title(document: Document) -> str:
-    return SLOTS[document.slot].caption if document.slot else document.record.name
+def _title(review: VisitReview, document: Document) -> str:
+    """Several images of one place are numbered."""
+    if not document.slot:
+        return document.record.name
+    alike = [other for other in review.documents if other.slot == document.slot]
+    return SLOTS[document.slot].caption + f" {alike.index(document) + 1}" * (len(alike) > 1)
+
+
+def _has_millimetres(chart: Chart) -> bool:
+    return any(found.site.level_mm is not None for tooth in chart.values() for found in tooth.counted())
 
 
 def _chart(pages: Pages, chart: Chart, notation: Notation) -> None:
+    units = [("mm", chart_text.level_text)] * _has_millimetres(chart) + [("%", chart_text.percent_text)]
     for arch in ARCHES.values():
         teeth = [chart[fdi] for fdi in arch]
         rows = [["Stage", *map(chart_text.stage_text, teeth)]]
-        for unit, text in (("mm", chart_text.level_text), ("%", chart_text.percent_text)):
+        for unit, text in units:
             rows += [
                 [f"{surface[0].upper()}\u00a0{unit}", *(text(tooth, surface) for tooth in teeth)]
                 for surface in SURFACES
@@ -126,23 +140,30 @@ def _findings(review: VisitReview, notation: Notation) -> Iterator[str]:
             place = findings.side_name(lesion.mark.tooth_id, lesion.surface.side) if lesion.surface else ""
             state = "not reviewed" if lesion.mark.review is Review.PROPOSED else lesion.mark.review
             name = findings.tooth_name(lesion.mark.tooth_id, notation)
-            yield f"{name} {place}: caries, {lesion.depth_caption}, {state} ({_title(document).lower()})."
+            yield f"{name} {place}: caries, {lesion.depth_caption}, {state} ({_title(review, document).lower()})."
+    left_out: dict[str, list[str]] = {}
     for fdi, tooth in review.chart.items():
-        angular = [name for name in SURFACES if any(found.site.is_angular for found in tooth.counted(name))]
-        for text in (*(f"{name}: angular defect" for name in angular), *chart_text.left_out(tooth)):
-            yield f"{written(fdi, notation)} {text}."
+        for name in SURFACES:
+            site = f"{written(fdi, notation)} {name}"
+            if any(found.site.is_angular for found in tooth.counted(name)):
+                yield f"{site}: angular defect."
+            for reason in dict.fromkeys(found.left_out for found in tooth.measurements[name] if found.left_out):
+                left_out.setdefault(reason, []).append(site)
     if earlier := review.previous:
         for change in (change for change in review.changes_since(earlier) if change.is_real):
             yield f"{written(change.fdi, notation)} {change.surface}: {change.caption} since {earlier.visit.day}."
+    for reason, sites in left_out.items():
+        yield f"{', '.join(sites)} left out: {reason}."
 
 
 def _review_row(review: VisitReview, document: Document) -> list[object]:
     states = Counter("not reviewed" if mark.review is Review.PROPOSED else mark.review for mark in document.marks)
-    latest = {
-        event.author: event for event in review.session.workspace.journal.history(document.subject) if event.author
-    }
+    history = review.session.workspace.journal.history(document.subject)
+    # Someone who only hung or calibrated the image has reviewed nothing.
+    judged = {mark.id for mark in document.marks if mark.review is not Review.PROPOSED}
+    latest = {event.author: event for event in history if event.author and judged & event.keys}
     return [
-        _title(document),
+        _title(review, document),
         ", ".join(f"{count} {state}" for state, count in states.items()),
         "; ".join(f"{event.author} ({event.role}), {event.at:%Y-%m-%d}" for event in latest.values()) or "nobody",
         document.reading.source.model_version if document.reading else "none",

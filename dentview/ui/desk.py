@@ -54,6 +54,7 @@ class Desk(QObject):
     filed = Signal()  # patients, visits or users in the workspace changed
     problem = Signal(str)
     said = Signal(str)
+    written = Signal(Path)  # a PDF that the user may want to read
     picture_wanted = Signal()
 
     def __init__(self, parent: QObject, session: Session, models: Path | None, ask_user: Callable[[], object]) -> None:

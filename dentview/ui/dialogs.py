@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QFormLayout,
     QLineEdit,
+    QPushButton,
     QWidget,
 )
 
@@ -57,13 +59,14 @@ def ask_form(
     for answer in answers:
         offered = buttons.addButton(without_mnemonics(answer), QDialogButtonBox.ButtonRole.ActionRole)
         offered.clicked.connect(lambda _=False, answer=answer: answer_with(answer))
-        offered.setDefault(answer == answers[0] and bool(fields))
     if refusal:
         refuse = buttons.addButton(refusal, QDialogButtonBox.ButtonRole.RejectRole)
         refuse.clicked.connect(dialog.reject)
-        if not fields:  # Enter alone must not confirm something weighty
-            refuse.setDefault(True)
     dialog.setLayout(column(*([label(text)] if text else []), form, problem, buttons, margin=14))
+    for each in dialog.findChildren(QPushButton):
+        each.setAutoDefault(each.parent() is buttons)
+        # Enter alone must not confirm something weighty.
+        each.setDefault(each.text() == (without_mnemonics(answers[0]) if fields and answers else refusal))
     dialog.resize(dialog.sizeHint().boundedTo(dialog.screen().availableSize()))
     dialog.exec()
     dialog.deleteLater()
@@ -88,6 +91,8 @@ def ask_number(title: str, name: str, unit: str, value: float) -> float | None:
 def ask_user(known: Sequence[User]) -> User | None:
     name, role = choice("Name", {user.name: user for user in known}), choice("Role", {r.capitalize(): r for r in Role})
     name.setEditable(True)
+    if line := name.lineEdit():
+        QTimer.singleShot(0, line, line.selectAll)  # so that typing replaces the last user's name
     roles = {user.name: user.role for user in known}
     name.editTextChanged.connect(lambda text: role.show_value(roles.get(text, role.value)))
     role.show_value(roles.get(name.currentText()))

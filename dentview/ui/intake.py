@@ -51,6 +51,7 @@ class Intake(QObject):
         self.worker, self._opener = Worker(self), Worker(self)
         self.activities: dict[Job, str] = {}
         self._opening: Job | None = None
+        self.last_imported: set[str] = set()
         self.watched: WatchedFolder | None = None
         self._timer = QTimer(self, interval=WATCH_INTERVAL_MS)
         self._timer.timeout.connect(self._look_for_exposures)
@@ -153,8 +154,11 @@ class Intake(QObject):
         def ended() -> None:
             desk.reload()
             for batch in batches:
+                self.last_imported = {record.key for record in (*batch.added, *batch.duplicates)}
+                unfiled = sum(record.visit is None for record in batch.added)
+                advice = f". {unfiled} not filed under a patient yet (Ctrl+Shift+M)." * bool(unfiled)
                 skipped = f", {len(batch.duplicates)} already there" if batch.duplicates else ""
-                desk.said.emit(f"{len(batch.added)} imported{skipped}")
+                desk.said.emit(f"{len(batch.added)} imported{skipped}{advice}")
                 for question in batch.questions:
                     self.asked.emit(question)
 

@@ -1,5 +1,9 @@
 """The notice bar for problems, and the status bar."""
 
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
 from dentview.ui.commands.records import switch_user
@@ -51,14 +55,24 @@ class StatusBar(QStatusBar):
         self.user.setToolTip("Switch user")
         self.cancel.clicked.connect(intake.cancel)
         self.user.clicked.connect(lambda: switch_user(desk))
+        self._pdf = Path()
+        self.open_pdf = button("Open the PDF", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._pdf)))
+        self.open_pdf.setProperty("kind", "next")
+        self.open_pdf.hide()
+        desk.written.connect(self._offer_pdf)
+        desk.listed.connect(self.open_pdf.hide)
         self.addWidget(self.hint, 1)
-        for widget in (self.activity, self._progress, self.cancel, self.device, self.user):
+        for widget in (self.open_pdf, self.activity, self._progress, self.cancel, self.device, self.user):
             self.addPermanentWidget(widget)
         self.setSizeGripEnabled(False)
         desk.said.connect(lambda text: self.showMessage(text, MESSAGE_MS))
         for signal in (desk.analyser.changed, intake.changed, desk.filed):
             signal.connect(self._follow)
         self._follow()
+
+    def _offer_pdf(self, path: Path) -> None:
+        self._pdf = path.absolute()
+        self.open_pdf.show()
 
     def _follow(self) -> None:
         analyser, user, waiting = self._desk.analyser, self._desk.session.user, len(self._desk.analyser.waiting)

@@ -7,6 +7,8 @@ from dentview.services.locations import resource
 
 BACKDROP, SURFACE, RAISED, LINE = "#0c0e11", "#1b1f24", "#272d34", "#3a424c"
 TEXT, MUTED, ACCENT, SELECTED, WARNING = "#dfe5ec", "#98a3b0", "#56b4e9", "#27506b", "#f0b44c"
+DONE = "#5fd6a8"
+_TICK = resource("icons/tick.svg").as_posix()
 
 _STYLE = f"""
 QToolBar {{ border: 0; spacing: 1px; padding: 2px; }}
@@ -23,9 +25,16 @@ QHeaderView::section {{ background: {SURFACE}; color: {MUTED}; border: 0; paddin
 QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
     width: 12px; height: 12px; border: 1px solid {MUTED}; border-radius: 2px;
 }}
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
+    width: 12px; height: 12px; border: 1px solid {ACCENT}; border-radius: 2px; background: {SELECTED};
+    image: url("{_TICK}");
+}}
+QCheckBox:focus {{ color: {ACCENT}; }}
+QPushButton[kind="next"] {{ background: {SELECTED}; }}
 QStatusBar::item {{ border: 0; }}
 QLabel[kind="muted"] {{ color: {MUTED}; }}
 QLabel[kind="warning"] {{ color: {WARNING}; }}
+QLabel[kind="done"] {{ color: {DONE}; }}
 QLabel[kind="heading"] {{ font-size: 15px; font-weight: 600; }}
 QFrame#notice {{ background: #33301f; }}
 """

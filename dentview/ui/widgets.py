@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSlider,
-    QTabWidget,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -173,30 +172,3 @@ class Refreshing(QWidget):
 
     def refresh(self) -> None:
         raise NotImplementedError
-
-
-class LazyTabs(QTabWidget):
-    """Builds each tab when it is first opened, which keeps the launch short."""
-
-    def __init__(self, name: str, makers: Mapping[str, Callable[[], QWidget]]) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self._makers = dict(makers)
-        self._made: dict[str, QWidget] = {}
-        for title in makers:
-            holder = QWidget()
-            holder.setLayout(column())
-            self.addTab(holder, title)
-        self.currentChanged.connect(self._make)
-        self._make(0)
-
-    def _make(self, index: int) -> None:
-        title, holder = list(self._makers)[index], self.widget(index)
-        if title not in self._made and holder and (layout := holder.layout()):
-            self._made[title] = self._makers[title]()
-            layout.addWidget(self._made[title])
-            self._made[title].show()
-
-    def open(self, title: str) -> QWidget:
-        self.setCurrentIndex(list(self._makers).index(title))
-        return self._made[title]

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QWidget
 from dentview.services.launching import Request
 from dentview.services.notices import NOT_A_DEVICE
 from dentview.services.session import Session
+from dentview.ui.canvas.view import Canvas
 from dentview.ui.commands import files, records
 from dentview.ui.desk import Desk
 from dentview.ui.intake import Intake
@@ -19,8 +20,9 @@ from dentview.ui.pages.picture import PicturePage
 from dentview.ui.panels.filmstrip import Filmstrip
 from dentview.ui.panels.patients import PatientsPanel
 from dentview.ui.status import NoticeBar, StatusBar
+from dentview.ui.tabs import LazyTabs
 from dentview.ui.tools.base import Tool
-from dentview.ui.widgets import LazyTabs, button, choice, column, label
+from dentview.ui.widgets import button, choice, column, label
 from dentview.workspace.store import Workspace
 
 _TOOLBAR = (
@@ -40,13 +42,13 @@ class Window(QMainWindow):
         super().__init__()
         self.desk = desk = Desk(self, Session(workspace), models, lambda: records.switch_user(self.desk))
         self.intake = Intake(desk)
-        names = {"Open…": "Open files…", "Import…": "Import a folder or CD…"}
+        names = {"Open files…": "Open files…", "Import a folder…": "Import a folder or CD…"}
         starters = {text: partial(self._trigger, name) for text, name in names.items()}
         self.picture = PicturePage(desk, {**starters, "Try the drawn sample": self.demo_wanted.emit})
         self.pages = LazyTabs("Pages", {name: partial(self._make_page, name) for name in self.PAGES})
         self.patients, self.filmstrip, self.notices = PatientsPanel(desk), Filmstrip(desk), NoticeBar()
         self.file_all = button("File these under a patient…", partial(self._trigger, "File all open images…"))
-        self.file_all.setFlat(True)
+        self.file_all.setProperty("kind", "next")
         self.pages.setCornerWidget(self.file_all)
         self.status, self.menus = StatusBar(desk, self.intake), Menus(self)
         self._lay_out()
@@ -130,13 +132,19 @@ class Window(QMainWindow):
             parts.append(desk.name_of(desk.document.record))
         self.subject.setText(" · ".join(part for part in parts if part))
         self.status.hint.setText(self.picture.canvas.tool.hint if desk.document and self.shows_picture else "")
-        self.file_all.setVisible(len(desk.records) > 1 and not desk.visit and not self.isFullScreen())
+        self.file_all.setVisible(bool(desk.records) and not desk.visit and not self.isFullScreen())
         self._offer_labels()
         self.menus.refresh()
 
     @property
     def shows_picture(self) -> bool:
         return self.pages.currentIndex() == 0
+
+    @property
+    def canvas_at_hand(self) -> Canvas:
+        """The picture that has the focus, else the open page's first."""
+        seen = [canvas for canvas in self.pages.findChildren(Canvas) if canvas.isVisible() and canvas.pyramid]
+        return max(seen, key=Canvas.hasFocus, default=self.picture.canvas)
 
     def show_page(self, name: str) -> None:
         self.pages.open(name)

@@ -17,6 +17,7 @@ class Event:
     author: str
     role: str
     at: datetime
+    keys: frozenset[str]  # of the entries that it changed
 
 
 class Journal:
@@ -44,11 +45,11 @@ class Journal:
 
     @decoding()
     def history(self, subject: str) -> list[Event]:
-        rows = self._database.rows(
-            "SELECT action, author, role, at FROM history WHERE subject = ? ORDER BY id", subject
-        )
+        query = """SELECT action, author, role, at, (SELECT json_group_array(key) FROM json_each(changes))
+            FROM history WHERE subject = ? ORDER BY id"""
         return [
-            Event(action, author, role, datetime.fromisoformat(at).astimezone()) for action, author, role, at in rows
+            Event(action, author, role, datetime.fromisoformat(at).astimezone(), frozenset(json.loads(keys)))
+            for action, author, role, at, keys in self._database.rows(query, subject)
         ]
 
     def last_authors(self, subject: str) -> dict[str, str]:

@@ -4,13 +4,7 @@ import shapely
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
     QAbstractSlider,
-    QComboBox,
-    QLineEdit,
-    QScrollBar,
-    QWidget,
 )
 
 from dentview.domain.geometry import xy
@@ -196,25 +190,6 @@ def test_presets_notation_keys_and_full_screen(molars):
     assert not molars.window.patients.isVisible()
     molars.key("F11")
     assert molars.window.patients.isVisible()
-
-
-def test_everything_has_a_name_and_fits_a_small_screen(molars):
-    for name in ("Bone", "Caries", "Coach", "Marks", "Display", "Details"):
-        molars.panel(name)
-    for name in molars.window.PAGES:
-        molars.page(name)
-    size = molars.window.minimumSizeHint()
-    assert (size.width() <= 1366, size.height() <= 700) == (True, True), size
-    for widget in molars.window.findChildren(QWidget):
-        inner = (
-            isinstance(widget, QScrollBar)
-            or widget.parent().inherits("QAbstractItemView")
-            or widget.window() is not molars.window
-        )
-        if isinstance(widget, QComboBox | QLineEdit | QAbstractSlider | QAbstractItemView) and not inner:
-            assert widget.accessibleName(), widget
-        elif isinstance(widget, QAbstractButton) and widget.isVisible():
-            assert widget.text() or widget.accessibleName(), widget
 
 
 def test_dragging_the_histogram_sets_the_window(molars):

@@ -35,8 +35,7 @@ def test_a_student_judges_first_and_an_instructor_has_the_last_word(open_window,
         "",
     )
     click(coach, "Elongated")
-    choose(coach.own_verdict, "Good")
-    click(coach, "Compare with the program")
+    click(coach, "Good")
     student.settle()
     for words in ("You missed: cone cut", "Only you saw: elongated", "The beam missed", "left", "Next time"):
         assert words in coach.result.toPlainText()
@@ -59,7 +58,7 @@ def test_a_student_judges_first_and_an_instructor_has_the_last_word(open_window,
     queue = teacher.page("Students")
     for _ in range(2):
         with teacher.picking(tmp_path / "submission.zip"):
-            click(queue, "Open either…")
+            click(queue, "Open submissions…")
     assert [row[1] for row in rows(queue.table)] == ["Test student"]
     assert "cone cut" in [shape.caption for shape in queue.canvas.shapes]
     QTest.keyClicks(queue.comment, "=Line up the ring")
@@ -76,7 +75,7 @@ def test_a_student_judges_first_and_an_instructor_has_the_last_word(open_window,
         click(queue, "Save feedback…")
 
     with student.picking(tmp_path / "feedback.zip"):
-        click(history, "Open either…")
+        click(history, "Open feedback…")
     (exercise,) = coaching.exercises(student.desk.session)
     assert (exercise.final, exercise.image) == ("not diagnostic", student.desk.document.subject)
     assert "=Line up the ring" in student.panel("Coach").result.toPlainText()
@@ -95,5 +94,5 @@ def test_a_dentist_sees_the_verdict_and_a_badge_at_once(app, tmp_path):
 
 def test_another_file_is_no_submission(app, tmp_path):
     with app.picking(write_dicom(tmp_path / "a.zip")):
-        click(app.page("Students"), "Open either…")
+        click(app.page("Students"), "Open submissions…")
     assert "is no submission or feedback file" in app.notices

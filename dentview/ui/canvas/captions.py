@@ -1,4 +1,4 @@
-"""The notices and the scale bar in the canvas's corners."""
+"""The notices and the scale bar in the canvas's corners, and its frame of focus."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,12 @@ from dentview.domain.scale import Scale
 from dentview.ui import theme
 
 _BACKING = QColor(12, 14, 17, 205)
+
+
+def paint_focus(painter: QPainter, area: QRect) -> None:
+    painter.setPen(QColor(theme.ACCENT))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(area.adjusted(0, 0, -1, -1))
 
 
 def paint_notices(painter: QPainter, area: QRect, states: Sequence[str], notices: Sequence[str]) -> None:

@@ -1,4 +1,4 @@
-"""The main canvas: follows the desk, and passes the left button to the chosen tool."""
+"""The main canvas: follows the desk, and passes the left button and the crosshair to the chosen tool."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
@@ -6,14 +6,13 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from dentview.domain.geometry import Vector, xy
 from dentview.imaging.painting import paint_shapes
 from dentview.services.overlays import overlay
+from dentview.ui.canvas.crosshair import Crosshair
 from dentview.ui.canvas.loupe import paint_loupe
-from dentview.ui.canvas.view import Canvas, Framing
+from dentview.ui.canvas.view import ARROWS, Canvas, Framing
 from dentview.ui.desk import Desk
 from dentview.ui.panels.filmstrip import badge_text
 from dentview.ui.tools.base import Pointer, Tool
 from dentview.ui.tools.selecting import SelectTool
-
-_NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
 class Editor(Canvas):
@@ -21,12 +20,13 @@ class Editor(Canvas):
         super().__init__("Image")
         self.desk = desk
         self.tool: Tool = SelectTool(desk)
-        self._tool_has_grip, self._pressed_at = False, QPointF()
+        self.tool_has_grip, self._pressed_at = False, QPointF()
         self._drawn_from: object = None
         self._frames_region = False
         self.setMouseTracking(True)
         self.enhance_with(desk.enhancer)
         self.loupe_at: QPointF | None = None
+        self.crosshair = Crosshair(self)
         self.reframed.connect(lambda framing: setattr(desk, "spot", framing.centre))
         desk.switched.connect(self._start_afresh)
         desk.selected.connect(self._follow_selection)
@@ -37,7 +37,7 @@ class Editor(Canvas):
         self.painted.connect(self._ask_for_reading, Qt.ConnectionType.QueuedConnection)
 
     def use(self, tool: Tool) -> None:
-        self.tool.cancel()
+        self.cancel_gesture()
         self.tool = tool
         self.setCursor(tool.cursor)
         self.update()
@@ -48,14 +48,15 @@ class Editor(Canvas):
             self.desk.want_reading(document.record, first=True)
 
     def _start_afresh(self) -> None:
-        self.tool.cancel()
-        self._tool_has_grip, self.framing, self._frames_region = False, Framing(), False
+        self.cancel_gesture()
+        self.framing, self._frames_region = Framing(), False
         self.follow_desk()
 
     def _follow_selection(self) -> None:
         mark = self.desk.selected_mark
         if mark and mark.geometry is not None and not self.underMouse():
             self.bring_into_view(xy(mark.geometry.centroid))
+        self.crosshair.go_to_selection()
         self.update()
 
     def follow_desk(self) -> None:
@@ -92,27 +93,59 @@ class Editor(Canvas):
 
     def paint_on_top(self, painter: QPainter, matrix: Vector) -> None:
         paint_shapes(painter, self.tool.shapes(), matrix)
-        if self.desk.look.loupe and self.loupe_at is not None:
-            paint_loupe(painter, self, self.loupe_at, self.desk.look.method)
+        place = self.crosshair.place if self.crosshair.is_on else self.loupe_at
+        if self.desk.look.loupe and place is not None:
+            paint_loupe(painter, self, place, self.desk.look.method)
+        if self.crosshair.is_on:
+            self.crosshair.paint(painter)
+
+    def hint(self) -> str:
+        return self.crosshair.hint
+
+    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        super().zoom_by(factor, self.crosshair.place if about is None and self.crosshair.is_on else about)
 
     def may_enhance(self) -> bool:
         """Marks are placed and moved on the image's own pixels only."""
-        return super().may_enhance() and type(self.tool) is SelectTool and not self._tool_has_grip
+        return super().may_enhance() and type(self.tool) is SelectTool and not self.tool_has_grip
 
     def leaveEvent(self, event: QEvent) -> None:
         self.loupe_at = None
         self.update()
 
+    def pointer_at(self, place: QPointF, control: bool = False) -> Pointer:
+        return Pointer(self.to_image(place).clip(0, (self.facts.width, self.facts.height)), 1 / self.zoom, control)
+
     def _pointer(self, event: QMouseEvent) -> Pointer:
-        point = self.to_image(event.position()).clip(0, (self.facts.width, self.facts.height))
-        return Pointer(point, 1 / self.zoom, bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier))
+        return self.pointer_at(event.position(), bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier))
+
+    def _may_use_tool(self) -> bool:
+        return self.pyramid is not None and (type(self.tool) is SelectTool or not self.pyramid.image.header.enhanced)
+
+    def press_tool(self, pointer: Pointer) -> bool:
+        """Whether the tool takes the drag."""
+        if self.pyramid and not self._may_use_tool():
+            self.desk.problem.emit("An upscaler made this image's pixels. Measure and mark the original.")
+        self.tool_has_grip = self._may_use_tool() and self.tool.press(pointer)
+        return self.tool_has_grip
+
+    def release_tool(self, pointer: Pointer) -> None:
+        self.tool_has_grip = False
+        self.tool.release(pointer)
+
+    def click_tool(self, pointer: Pointer) -> None:
+        if self._may_use_tool():
+            self.tool.click(pointer)
+
+    def cancel_gesture(self) -> None:
+        self.tool_has_grip = False
+        self.tool.cancel()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        left = event.button() == Qt.MouseButton.LeftButton and self.pyramid is not None
-        if left and self.pyramid and self.pyramid.image.header.enhanced and type(self.tool) is not SelectTool:
-            return self.desk.problem.emit("An upscaler made this image's pixels. Measure and mark the original.")
-        self._tool_has_grip = left and self.tool.press(self._pointer(event))
-        if not self._tool_has_grip:
+        left = event.button() == Qt.MouseButton.LeftButton
+        if left and self.crosshair.is_on:
+            self.crosshair.toggle()
+        if not (left and self.press_tool(self._pointer(event))):
             super().mousePressEvent(event)
         self._pressed_at = event.position()
         self.update()
@@ -120,19 +153,18 @@ class Editor(Canvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         self.loupe_at = event.position()
-        if self.pyramid and not self.is_gripped:
-            self.tool.move(self._pointer(event), self._tool_has_grip)
+        if self.pyramid and not self.is_gripped and not self.crosshair.is_on:
+            self.tool.move(self._pointer(event), self.tool_has_grip)
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        panned, gripped = self.is_gripped, self._tool_has_grip
+        panned = self.is_gripped
         super().mouseReleaseEvent(event)
         if event.button() == Qt.MouseButton.LeftButton and self.pyramid:
-            self._tool_has_grip = False
-            if gripped:
-                self.tool.release(self._pointer(event))
+            if self.tool_has_grip:
+                self.release_tool(self._pointer(event))
             elif panned and (event.position() - self._pressed_at).manhattanLength() < 4:
-                self.tool.click(self._pointer(event))
+                self.click_tool(self._pointer(event))
         self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -141,17 +173,14 @@ class Editor(Canvas):
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key(event.key())
+        key = event.key()
+        self.update()
+        if self.crosshair.take(event):
+            return
         if key == Qt.Key.Key_Escape:
-            self._tool_has_grip = False
-            self.tool.cancel()
+            self.cancel_gesture()
             self.desk.select(None)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.tool.finish()
-        elif key in _NUDGES:
-            step = QPointF(*_NUDGES[key])
-            if not self.tool.nudge(self.to_image(step) - self.to_image(QPointF())):
-                self.pan_by(step * -40)
-        else:
+        elif key not in ARROWS or not self.tool.nudge(self.to_image(ARROWS[key]) - self.to_image(QPointF())):
             super().keyPressEvent(event)
-        self.update()

@@ -16,10 +16,17 @@ from dentview.imaging.display import Patch, Pyramid, Tone
 from dentview.imaging.painting import Shape, paint_shapes, to_qimage, to_qtransform
 from dentview.services.rendering import notices_for, upright_matrix
 from dentview.ui import theme
-from dentview.ui.canvas.captions import paint_notices, paint_scale_bar
+from dentview.ui.canvas.captions import paint_focus, paint_notices, paint_scale_bar
 from dentview.ui.enhancer import Enhancer
 
 ZOOM_RANGE = (0.25, 64)
+PAN_STEP = 40
+ARROWS: dict[int, QPointF] = {
+    Qt.Key.Key_Left: QPointF(-1, 0),
+    Qt.Key.Key_Right: QPointF(1, 0),
+    Qt.Key.Key_Up: QPointF(0, -1),
+    Qt.Key.Key_Down: QPointF(0, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,8 @@ class Canvas(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setMinimumSize(200, 160)
+        self.setMinimumSize(200, 110)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.pyramid: Pyramid | None = None
         self.facts, self.orientation = ImageFacts(1, 1), Orientation()
@@ -51,14 +59,13 @@ class Canvas(QWidget):
         self.method: str | None = None  # of enhancing the whole view
         self.shows_enhanced = False
         self._enhancer: Enhancer | None = None
-        self._original_held = False
+        self._original_held = self._tabbed_to = False
         self._grip: tuple[Qt.MouseButton, QPointF] | None = None
         self._picture: tuple[object, QImage] = None, QImage()
         self._overlay: tuple[object, QImage] = None, QImage()
 
     def enhance_with(self, enhancer: Enhancer) -> None:
         self._enhancer = enhancer
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         enhancer.arrived.connect(self.update)
 
     def may_enhance(self) -> bool:
@@ -70,13 +77,20 @@ class Canvas(QWidget):
         return self._enhancer.patches(viewer, self.pyramid, method if self.may_enhance() else None, matrix, size)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._hold_original(event, True)
+        if event.key() in ARROWS:
+            self.pan_by(ARROWS[event.key()] * -PAN_STEP)
+        else:
+            self._hold_original(event, True)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         self._hold_original(event, False)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._tabbed_to = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        super().focusInEvent(event)
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._original_held = False
+        self._original_held = self._tabbed_to = False
         super().focusOutEvent(event)
 
     def _hold_original(self, event: QKeyEvent, held: bool) -> None:
@@ -93,6 +107,10 @@ class Canvas(QWidget):
     def frame(self, framing: Framing) -> None:
         self.framing = framing
         self.update()
+
+    def fit(self) -> None:
+        self.frame(Framing())
+        self.reframed.emit(self.framing)
 
     def frame_area(self, bounds: Sequence[float]) -> None:
         """Fills the view with this part of the image, and a little around it."""
@@ -175,6 +193,8 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.BACKDROP))
+            if self._tabbed_to:
+                paint_focus(painter, self.rect())
             if self.pyramid is None:
                 painter.setPen(QColor(theme.MUTED))
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.placeholder)
@@ -190,12 +210,16 @@ class Canvas(QWidget):
             states += [caption(self.method)] if self.method and self.shows_enhanced else []
             frames = self.pyramid.image.header.frames
             states += ["Inverted"] * self.tone.inverted + [f"Only the first of {frames} frames"] * (frames > 1)
-            paint_notices(painter, self.rect(), states, self.notices)
+            paint_notices(painter, self.rect(), states, [*self.notices, self.hint()])
             paint_scale_bar(painter, self.rect(), self.facts.scale, self.zoom)
         self.painted.emit()
 
     def paint_on_top(self, painter: QPainter, matrix: Vector) -> None:
         """For what changes with every move of the mouse."""
+
+    def hint(self) -> str:
+        """On the keys that work just now."""
+        return ""
 
     def _paint_picture(self, painter: QPainter, pyramid: Pyramid, matrix: Vector) -> None:
         ratio = self.devicePixelRatioF()

@@ -42,7 +42,9 @@ def import_paths(desk: Desk, intake: Intake, paths: Sequence[Path | None]) -> No
         intake.import_paths(chosen)
 
 
-def in_background(desk: Desk, intake: Intake, caption: str, work: Callable[[Workspace], Any], done: str) -> None:
+def in_background(
+    desk: Desk, intake: Intake, caption: str, work: Callable[[Workspace], Any], done: str, pdf: Path | None = None
+) -> None:
     """`work` gets a workspace of its own, and may be a generator."""
 
     def steps() -> Generator[Any, None, None]:
@@ -54,6 +56,8 @@ def in_background(desk: Desk, intake: Intake, caption: str, work: Callable[[Work
         if result is done:
             desk.said.emit(done)
             desk.filed.emit()
+            if pdf:
+                desk.written.emit(pdf)
 
     intake.run(caption, Job(steps, each, intake.report))
 
@@ -91,7 +95,7 @@ def save_report(desk: Desk, intake: Intake, for_patient: bool) -> None:
         def write(workspace: Workspace) -> None:
             visit_report(VisitReview(Session(workspace), visit), for_patient, notation).write_pdf(path)
 
-        in_background(desk, intake, "Writing the report", write, f"Saved {path.name}")
+        in_background(desk, intake, "Writing the report", write, f"Saved {path.name}", path)
 
 
 def print_report(desk: Desk, intake: Intake, for_patient: bool) -> None:
@@ -137,5 +141,10 @@ def save_class_report(desk: Desk, intake: Intake) -> None:
         desk.said.emit("No image has been judged yet.")
     elif path := dialogs.pick_target("Save the audit", "audit.pdf"):
         in_background(
-            desk, intake, "Saving", lambda _: write_class_report(done, path), f"Saved {path.name} and two CSV files"
+            desk,
+            intake,
+            "Saving",
+            lambda _: write_class_report(done, path),
+            f"Saved {path.name} and two CSV files",
+            path,
         )

@@ -42,6 +42,17 @@ def accept_all(desk: Desk) -> None:
         desk.edit("Accept all", review.reviewed(_proposals(desk, desk.findings), Review.ACCEPTED))
 
 
+def accept_all_and_go_on(desk: Desk) -> None:
+    """It stays on an image that is still being analysed, or whose marks could not be stored."""
+    if desk.document and desk.document.subject in desk.analyser.waiting:
+        return desk.said.emit("This image is still being analysed.")
+    accept_all(desk)
+    if desk.findings and not _proposals(desk, desk.findings):
+        if desk.position == len(desk.records) - 1:
+            desk.said.emit("That was the last image." + " The Chart tab has the diagnosis." * bool(desk.visit))
+        desk.step(1)
+
+
 def reject_all(desk: Desk) -> None:
     """A tooth that carries a confirmed mark stays, since that mark would go with it."""
     if desk.findings:

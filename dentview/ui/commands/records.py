@@ -11,7 +11,7 @@ from dentview.services.importing import Question, file_under, match_patient, own
 from dentview.ui import dialogs
 from dentview.ui.desk import Desk
 from dentview.ui.intake import Intake
-from dentview.ui.widgets import KEY, button, choice, item, refill, table
+from dentview.ui.widgets import KEY, Choice, button, choice, item, refill, table
 from dentview.workspace.patients import Patient
 
 
@@ -69,7 +69,7 @@ def settle(desk: Desk, question: Question) -> None:
             desk.open_stored(filed[0])
 
 
-def _ask_visit(desk: Desk, title: str, day: date) -> tuple[Patient, date] | None:
+def _ask_visit(desk: Desk, title: str, day: date, scope: Choice | None = None) -> tuple[Patient, date] | None:
     search, found = QLineEdit(placeholderText="Name, ID or birth date"), table("Patients", ["Patient"], headed=False)
     patients, when = desk.workspace.patients, QDateEdit(QDate(day.year, day.month, day.day))
     when.setDisplayFormat("yyyy-MM-dd")
@@ -94,6 +94,7 @@ def _ask_visit(desk: Desk, title: str, day: date) -> tuple[Patient, date] | None
     search.textChanged.connect(narrow)
     narrow()
     fields = {"Search": search, "Patient": found, "": button("New patient…", add), "Visit": when}
+    fields |= {"Images": scope} if scope else {}
     if not dialogs.ask_form(title, fields, check=chosen):
         return None
     return chosen(), date(when.date().year(), when.date().month(), when.date().day())
@@ -129,8 +130,13 @@ def file_all(desk: Desk, intake: Intake) -> None:
     paths = [record.path for record in desk.records]
     if not desk.shows_unfiled and not _named(desk).is_blank:
         intake.import_paths(paths)
-    elif answer := _ask_visit(desk, f"File all {len(paths)} images", date.today()):
-        intake.import_paths(paths, answer[0], day=answer[1])
+        return
+    # The unfiled images may be several people's, so the last import is offered on its own.
+    new = [record.path for record in desk.records if desk.shows_unfiled and record.key in intake.last_imported]
+    scopes = {f"The {len(new)} of the last import": new} if 0 < len(new) < len(paths) else {}
+    scope = choice("Images", scopes | {f"All {len(paths)} that are open": paths})
+    if answer := _ask_visit(desk, "File under a patient", date.today(), scope):
+        intake.import_paths(scope.value, answer[0], day=answer[1])
 
 
 def delete_image(desk: Desk) -> None:

@@ -14,10 +14,14 @@ from dentview.ui.widgets import choice, item, refill, table
 _GESTURES = {
     "Zoom at the cursor": "Wheel",
     "Pan": "Drag, middle drag, arrows",
-    "Window and level": "Right drag",
+    "Window and level": "Right drag, arrows on the histogram",
     "Nudge the selected mark": "Arrows",
     "Remove a corner": "Ctrl+click",
     "End a polygon or path": "Enter, double click",
+    "Crosshair: move, move finely": "Arrows, Shift+arrows",
+    "Crosshair: click, remove a corner": "Enter, Shift+Enter",
+    "Crosshair: take hold, let go": "D",
+    "Menu of a tooth in the chart": "Right click, Shift+F10",
     "Original instead of enhanced": "Hold Space",
     "Cancel, deselect": "Esc",
 }

@@ -59,6 +59,7 @@ def edit_entries(window: "Window") -> Entries:
         of_mark("Accept", lambda: marks.accept(desk), "A"),
         of_mark("Reject or delete", lambda: marks.remove(desk), "Del Backspace"),
         of_image("Accept all", lambda: marks.accept_all(desk), "Shift+A"),
+        of_image("Accept all, then the next image", lambda: marks.accept_all_and_go_on(desk), "Ctrl+Return Ctrl+Enter"),
         of_image("Reject all", lambda: marks.reject_all(desk), "Shift+Del"),
         None,
         of_image("Next lesion or site", lambda: window.picture.step_lesion(1), "J"),
@@ -85,6 +86,12 @@ def tools_entries(window: "Window") -> Entries:
             for name, (kind, key) in TOOLS.items()
         ),
         None,
+        Command(
+            "Crosshair for the keys",
+            picture.canvas.crosshair.toggle,
+            "Z",
+            needs=lambda: window.desk.document and window.shows_picture,
+        ),
         of_image("Larger brush", lambda: picture.resize_brush(1.3), "]"),
         of_image("Smaller brush", lambda: picture.resize_brush(1 / 1.3), "["),
     ]

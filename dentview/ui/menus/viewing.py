@@ -9,7 +9,6 @@ from dentview.detection.upscaling import METHODS
 from dentview.domain.mounts import SLOTS
 from dentview.imaging.display import PRESETS
 from dentview.services.document import NO_SLOT
-from dentview.ui.canvas.view import Framing
 from dentview.ui.commands import gums, images, marks
 from dentview.ui.commands.command import Command, Entries
 from dentview.ui.panels.display import use_preset
@@ -17,13 +16,27 @@ from dentview.ui.panels.display import use_preset
 if TYPE_CHECKING:
     from dentview.ui.window import Window
 
+_PANEL_KEYS = {"Bone": "B", "Caries": "C", "Coach": "O", "Gums": "G", "Marks": "M", "Display": "D", "Details": "L"}
+
 
 def view_entries(window: "Window") -> Entries:
-    desk, canvas = window.desk, window.picture.canvas
+    desk = window.desk
     of_image = partial(Command, needs=lambda: desk.document)
 
     def in_use(method: str) -> bool:
         return desk.look.method == method
+
+    def panel(name: str, key: str) -> Command:
+        def enter() -> None:
+            window.show_page("Image")
+            window.picture.panels.enter(name)
+
+        return Command(
+            f"{name} panel",
+            enter,
+            f"Alt+{key}",
+            needs=lambda: desk.document and name not in window.picture.unfit_panels,
+        )
 
     def invert() -> None:
         desk.restyle(tone=replace(desk.look.tone, inverted=not desk.look.tone.inverted))
@@ -33,10 +46,11 @@ def view_entries(window: "Window") -> Entries:
             Command(f"{name} tab", partial(window.show_page, name), f"Ctrl+{key}")
             for key, name in enumerate(window.PAGES, 1)
         ),
+        ("Panel", [panel(name, key) for name, key in _PANEL_KEYS.items()]),
         None,
-        of_image("Zoom in", lambda: canvas.zoom_by(1.4), "+ ="),
-        of_image("Zoom out", lambda: canvas.zoom_by(1 / 1.4), "-"),
-        of_image("Fit", lambda: canvas.frame(Framing()), "0", "fit"),
+        of_image("Zoom in", lambda: window.canvas_at_hand.zoom_by(1.4), "+ ="),
+        of_image("Zoom out", lambda: window.canvas_at_hand.zoom_by(1 / 1.4), "-"),
+        of_image("Fit", lambda: window.canvas_at_hand.fit(), "0", "fit"),
         (
             "Preset",
             [

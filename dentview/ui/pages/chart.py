@@ -54,7 +54,10 @@ class ChartPage(Refreshing):
         self._buttons = [button("Override…", self._override), self.sign, *reports]
         below = row(column(self.headline, self.status, self.reasons), column(self.form, row(*self._buttons), None))
         below.setStretch(0, 1)
-        self.setLayout(column(grid, label(_LEGEND, "muted"), below, margin=8))
+        below.setSpacing(6)
+        sheet = column(grid, label(_LEGEND, "muted"), below, margin=6)
+        sheet.setSpacing(3)
+        self.setLayout(sheet)
 
     def refresh(self) -> None:
         desk, notation = self._desk, self._desk.look.notation
@@ -73,6 +76,7 @@ class ChartPage(Refreshing):
         signature, unread = review.signature, len(review.unread)
         current = review.facts.override or review.provisional_headline
         lines = in_notation(review.reasons, notation)
+        settled = signature and not signature.outdated and current == signature.headline
         if signature and not signature.outdated:
             self.headline.setText(signature.headline)
             lines, notes = signature.sentences(notation), [f"{signature.caption}."]
@@ -88,6 +92,8 @@ class ChartPage(Refreshing):
             if not unread and (signed := review.lowers_signed_stage):
                 notes.append(f"This is below stage {signed.name}, which was signed before.")
         self.status.setText(" ".join(notes))
+        self.status.setProperty("kind", "done" if settled else "warning")
+        self.status.style().polish(self.status)
         self.reasons.setPlainText("\n".join(f"• {line}" for line in lines if line))
         self.sign.setEnabled(not unread)
 

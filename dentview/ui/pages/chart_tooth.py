@@ -1,7 +1,7 @@
 """One tooth of the chart: a sketch with its bone level, its figures and its signs."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPaintEvent, QPen
+from PySide6.QtGui import QBrush, QColor, QKeyEvent, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from dentview.clinical.bone_loss import Stage
@@ -41,6 +41,12 @@ class ToothButton(QAbstractButton):
 
     def surface_at(self, x: float) -> str:
         return self._surfaces[x > self.width() / 2]
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_F10:  # with Shift, by custom: many laptops have no menu key
+            self.customContextMenuRequested.emit(self.rect().center())
+        else:
+            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         tooth, width, upper = self.tooth, self.width(), jaw_of(self.tooth.fdi) is Jaw.UPPER

@@ -37,6 +37,7 @@ class ClinicalForm(QWidget):
             self.fields[key] = choice(name, options, partial(enter, name, key))
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(3)
         for index, widget in enumerate(self.fields.values()):
             widget.setFixedWidth(62)
             grid.addWidget(label(widget.accessibleName(), wrap=False), index % 5, 2 * (index // 5))

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from dentview.domain.patients import Role
 from dentview.ui.canvas.editor import Editor
 from dentview.ui.commands import marks
 from dentview.ui.desk import Desk
@@ -16,9 +17,10 @@ from dentview.ui.panels.details import DetailsPanel
 from dentview.ui.panels.display import DisplayPanel
 from dentview.ui.panels.gums import GumsPanel
 from dentview.ui.panels.marks import MarksPanel
+from dentview.ui.tabs import LazyTabs
 from dentview.ui.tools.base import Tool
 from dentview.ui.tools.brushes import BrushTool
-from dentview.ui.widgets import LazyTabs, button, column, label, row
+from dentview.ui.widgets import button, column, label, row
 
 PANEL_WIDTH = 372
 _RADIOGRAPH_PANELS = ("Bone", "Caries", "Coach")
@@ -59,14 +61,27 @@ class PicturePage(QStackedWidget):
         self._panel_set_aside = "Bone"
         for signal in (desk.switched, desk.revised):
             signal.connect(self._fit_panels)
+        self._user = desk.session.user
+        desk.filed.connect(self._follow_user)
         self._follow()
         self._fit_panels()
+
+    def _follow_user(self) -> None:
+        """A student starts at the coach."""
+        user, before = self._desk.session.user, self._user
+        self._user = user
+        if user and user != before and user.role is Role.STUDENT and not self._desk.shows_photo:
+            self.panels.open("Coach")
+
+    @property
+    def unfit_panels(self) -> tuple[str, ...]:
+        return _RADIOGRAPH_PANELS if self._desk.shows_photo else ("Gums",)
 
     def _fit_panels(self) -> None:
         """A radiograph's panel steps aside on a photograph, and comes back on the next radiograph."""
         panels, photo = self.panels, self._desk.shows_photo
         titles = [panels.tabText(index) for index in range(panels.count())]
-        unfit, current = _RADIOGRAPH_PANELS if photo else ("Gums",), titles[panels.currentIndex()]
+        unfit, current = self.unfit_panels, titles[panels.currentIndex()]
         if all(panels.isTabVisible(index) != (title in unfit) for index, title in enumerate(titles)):
             return
         for index in range(len(titles)):

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
+from dentview.clinical.positioning.faults import Check
 from dentview.clinical.positioning.verdict import Verdict
 from dentview.domain.patients import Role
 from dentview.services import coaching
@@ -18,6 +19,11 @@ from dentview.ui.widgets import Refreshing, button, choice, column, item, label,
 
 _COLUMNS = ("Date", "Student", "View", "Own verdict", "Program", "Ruling")
 LISTED = 500
+
+
+def _finding(check: Check) -> str:
+    name = check.fault.caption.capitalize() if check.fault and not check.undecided else f"{check.criterion}, undecided"
+    return f"{name}: {check.detail}."
 
 
 class StudentsPage(Refreshing):
@@ -35,16 +41,14 @@ class StudentsPage(Refreshing):
         self.comment = named("Comment", QLineEdit(placeholderText="Comment for the student"))
         verdicts = (verdict for verdict in Verdict if verdict is not Verdict.ASK)
         self.rulings = {verdict: button(verdict.capitalize(), partial(self._rule, verdict)) for verdict in verdicts}
-        exchange = row(
-            button("Save submission…", lambda: files.hand_over(desk, intake, self._done, with_images=True)),
-            button(
-                "Save feedback…",
-                lambda: files.hand_over(desk, intake, [e for e in self._done if e.ruling], with_images=False),
-            ),
-            button("Open either…", lambda: files.take_over(desk, intake)),
+        self._submit = button("Save submission…", lambda: files.hand_over(desk, intake, self._done, with_images=True))
+        self._open = button("", lambda: files.take_over(desk, intake))
+        self._for_instructors = (
+            button("Save feedback…", lambda: files.hand_over(desk, intake, self._ruled, with_images=False)),
             button("Save audit…", lambda: files.save_class_report(desk, intake)),
         )
-        title = "Diagnostically acceptable among the last ten images, %"
+        exchange = row(self._submit, self._open, *self._for_instructors)
+        title = "Acceptable among the last ten images, %"
         self.trend = Trend(title, 100, target=100 * coaching.AUDIT_TARGET)
         history = column(row(self.student, self.queue_only, None), self.summary, self.trend, self.table, exchange)
         judging = column(self.canvas, self.details, self.comment, row(*self.rulings.values()))
@@ -56,6 +60,10 @@ class StudentsPage(Refreshing):
         self.setLayout(sheet)
         desk.pixels.arrived.connect(self._show_selected)
 
+    @property
+    def _ruled(self) -> list[Exercise]:
+        return [each for each in self._done if each.ruling]
+
     def refresh(self) -> None:
         user, everyone = self._desk.session.user, coaching.exercises(self._desk.session)
         names: dict[str, str | None] = {name: name for name in sorted({each.student for each in everyone})}
@@ -64,14 +72,11 @@ class StudentsPage(Refreshing):
             {user.name: user.name} if user and own_only else {"Whole class": None} | names, self.student.value
         )
         self._done = [each for each in everyone if self.student.value in (None, each.student)]
-        figures = [
-            f"{name}: {value}" for name, value in coaching.summary("", self._done).items() if value not in (None, "")
-        ]
-        self.summary.setText(
-            " · ".join(figures)
-            if self._done
-            else "Nothing has been judged yet. Open a radiograph and use its Coach panel."
-        )
+        empty = "Nothing has been judged yet. Open a radiograph and use its Coach panel."
+        self.summary.setText(coaching.summary_in_words(self._done) if self._done else empty)
+        self._open.setText("Open feedback…" if own_only else "Open submissions…")
+        for shown in (self.student, self.queue_only, *self._for_instructors):
+            shown.setVisible(not own_only)
         listed = [
             each for each in reversed(self._done) if each.final is Verdict.ASK or not self.queue_only.isChecked()
         ][:LISTED]
@@ -101,9 +106,7 @@ class StudentsPage(Refreshing):
             positioning = coaching.judge(document, exercise.intent)
             self.canvas.shapes = positioning_overlay(document.findings, positioning) if positioning else ()
             self.canvas.show_picture(desk.pixels.get(record), document.findings.facts, document.orientation)
-            lines = [
-                f"{c.criterion}: {c.detail}." for c in (positioning.checks if positioning else ()) if c.outcome != "met"
-            ]
+            lines = [_finding(check) for check in (positioning.checks if positioning else ()) if check.outcome != "met"]
         if exercise and exercise.ruling:
             lines.append(f"{exercise.instructor} ruled: {exercise.ruling}. {exercise.comment}")
         self.details.setText("\n".join(lines))

@@ -1,5 +1,6 @@
 """The positioning coach. A student judges first, and then sees the verdict and its evidence."""
 
+from functools import partial
 from html import escape
 
 from PySide6.QtCore import QUrl
@@ -28,24 +29,24 @@ class CoachPanel(Refreshing):
         self._chosen_intent: str | None = None
         self.intent = choice("Intended view or tooth", {}, self._choose_intent)
         self.technique = choice("Technique", {each.capitalize(): each for each in Technique}, lambda _: self.refresh())
-        verdicts = {verdict.capitalize(): verdict for verdict in Verdict if verdict is not Verdict.ASK}
-        self.own_verdict = choice("Your verdict", {"Your verdict…": None} | verdicts, lambda _: self.refresh())
+        verdicts = (verdict for verdict in Verdict if verdict is not Verdict.ASK)
+        answers = [button(verdict.capitalize(), partial(self._submit, verdict)) for verdict in verdicts]
         self.own_faults = {fault: QCheckBox(fault.caption.capitalize()) for fault in Fault}
         grid = QGridLayout()
         for index, box in enumerate(self.own_faults.values()):
             grid.addWidget(box, index // 2, index % 2)
-        self.reveal = button("Compare with the program", self._submit)
         self._form = QWidget()
         question = label("Judge this image yourself first. Which faults do you see?")
-        self._form.setLayout(column(question, grid, self.own_verdict, self.reveal, None))
+        advice = label("Your verdict is final, and shows the program's:")
+        self._form.setLayout(column(question, grid, advice, *answers, None))
+        self.next = button("Next image", self._go_on)
         self.result = QTextBrowser(openLinks=False)
         self.result.setAccessibleName("Positioning verdict")
-        self.setLayout(column(row(self.intent, self.technique), self._form, self.result, margin=8))
+        self.setLayout(column(row(self.intent, self.technique), self._form, self.result, self.next, margin=8))
         desk.switched.connect(self._start_afresh)
 
     def _start_afresh(self) -> None:
         self._chosen_intent = None
-        self.own_verdict.show_value(None)
         for box in self.own_faults.values():
             box.setChecked(False)
         self._desk.restyle(coach_shapes=())
@@ -79,21 +80,27 @@ class CoachPanel(Refreshing):
         positioning = coaching.judge(document, self.intent.value)
         self._form.setVisible(withheld and positioning is not None)
         self.result.setVisible(not self._form.isVisibleTo(self))
-        self.reveal.setEnabled(self.own_verdict.value is not None)
+        self.next.setVisible(exercise is not None and desk.position != len(desk.records) - 1)
         if positioning is None or withheld:
             self.result.setPlainText("" if positioning else document.findings.refusal or "Waiting for the analysis.")
             return desk.restyle(coaching=True, coach_shapes=())
         self.result.setHtml(self._explanation(positioning, exercise))
         desk.restyle(coaching=True, coach_shapes=tuple(positioning_overlay(document.findings, positioning)))
 
-    def _submit(self) -> None:
+    def _submit(self, verdict: Verdict) -> None:
         desk, document = self._desk, self._desk.document
         faults = [fault for fault, box in self.own_faults.items() if box.isChecked()]
-        answer = self.intent.value, self.technique.value, self.own_verdict.value, faults
+        answer = self.intent.value, self.technique.value, verdict, faults
         with desk.reporting():
             if document and desk.has_user():
                 coaching.submit(desk.session, document, *answer)
                 desk.filed.emit()
+                self.refresh()
+                (self.next if self.next.isVisible() else self.result).setFocus()
+
+    def _go_on(self) -> None:
+        self.setFocus()  # or it would jump to the search field when the button hides
+        self._desk.step(1)
 
     def _explanation(self, positioning: Positioning, exercise: Exercise | None) -> str:
         muted = f"style='color: {theme.MUTED}'"
@@ -103,9 +110,8 @@ class CoachPanel(Refreshing):
             parts.append(f"<p {muted}>{escape(positioning.opinion)}</p>")
         if exercise:
             ruling = [f"{exercise.instructor} ruled: {exercise.ruling}. {exercise.comment}"] if exercise.ruling else []
-            parts.append(
-                f"<p style='color: {theme.WARNING}'>{'<br>'.join(map(escape, [*ruling, *exercise.differences]))}</p>"
-            )
+            colour = theme.DONE if exercise.agrees else theme.WARNING
+            parts.append(f"<p style='color: {colour}'>{'<br>'.join(map(escape, [*ruling, *exercise.differences]))}</p>")
         lines = (
             f"<td>{_SIGNS[c.outcome]}&nbsp;</td><td>{c.criterion}: <span {muted}>{escape(c.detail)}</span></td>"
             for c in positioning.checks

@@ -1,6 +1,6 @@
-"""The open images as a strip of thumbnails, with a quiet badge for positioning faults."""
+"""The open images as a strip of thumbnails, with quiet badges for positioning faults and finished work."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QMimeData, QRect, QSize, Qt, QTimer
@@ -8,9 +8,11 @@ from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QListView
 
 from dentview.domain.orientation import Orientation
+from dentview.domain.patients import Role
 from dentview.imaging.painting import to_qtransform
-from dentview.services.coaching import verdict_is_withheld
+from dentview.services.coaching import exercise_for, verdict_is_withheld
 from dentview.services.document import Document
+from dentview.services.review import proposals
 from dentview.ui import theme
 from dentview.ui.desk import Desk
 from dentview.ui.widgets import tooltip
@@ -18,7 +20,12 @@ from dentview.workspace.images import ImageRecord
 
 IMAGE_MIME = "application/x-dentview-image"
 _SIZE = QSize(84, 62)
-_State = tuple[Orientation, str]  # and the faults, if they may be shown
+
+
+class _State(NamedTuple):
+    orientation: Orientation = Orientation()
+    faults: str = ""  # if they may be shown
+    done: str = ""
 
 
 def thumbnail(record: ImageRecord, orientation: Orientation) -> QPixmap:
@@ -54,30 +61,36 @@ class _Thumbnails(QAbstractListModel):
 
     def data(self, index: Any, role: int = 0) -> Any:
         record = self.records[index.row()]
-        orientation, faults = self.states.get(record.key, (Orientation(), ""))
-        text = "\n".join(filter(None, [self._desk.name_of(record), faults and f"Positioning: {faults}"]))
+        state = self.states.get(record.key, _State())
+        lines = self._desk.name_of(record), state.faults and f"Positioning: {state.faults}", state.done
+        text = "\n".join(filter(None, lines))
         if role == Qt.ItemDataRole.DecorationRole:
-            return _tile(record, orientation, bool(faults))
+            return _tile(record, state)
         return {Qt.ItemDataRole.ToolTipRole: tooltip(text), Qt.ItemDataRole.AccessibleTextRole: text}.get(role)  # type: ignore[call-overload]
 
 
-def _tile(record: ImageRecord, orientation: Orientation, badge: bool) -> QPixmap:
+def _tile(record: ImageRecord, state: _State) -> QPixmap:
     tile = QPixmap(_SIZE * 2)
     tile.fill(QColor(0, 0, 0, 0))
-    picture = thumbnail(record, orientation)
+    picture = thumbnail(record, state.orientation)
     box = QRect(tile.rect().topLeft(), picture.size().scaled(tile.size(), Qt.AspectRatioMode.KeepAspectRatio))
     box.moveCenter(tile.rect().center())
     with QPainter(tile) as painter:
         painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
         painter.drawPixmap(box, picture)
         font = painter.font()
-        font.setPixelSize(20)
+        font.setPixelSize(22)
+        font.setBold(True)
         painter.setFont(font)
-        painter.setPen(QColor(theme.WARNING))
-        for shown, sign, left in ((badge, "!", box.right() - 25), (orientation.flipped, "F", box.left())):
+        for shown, sign, colour, left, top in (
+            (state.faults, "!", theme.WARNING, box.right() - 25, box.top()),
+            (state.orientation.flipped, "F", theme.WARNING, box.left(), box.top()),
+            (state.done, "✓", theme.DONE, box.right() - 25, box.bottom() - 25),
+        ):
             if shown:
-                painter.fillRect(left, box.top(), 26, 26, QColor(theme.BACKDROP))
-                painter.drawText(QRect(left, box.top(), 26, 26), Qt.AlignmentFlag.AlignCenter, sign)
+                painter.setPen(QColor(colour))
+                painter.fillRect(left, top, 26, 26, QColor(theme.BACKDROP))
+                painter.drawText(QRect(left, top, 26, 26), Qt.AlignmentFlag.AlignCenter, sign)
     tile.setDevicePixelRatio(2)
     return tile
 
@@ -97,6 +110,7 @@ class Filmstrip(QListView):
         self.setFixedHeight(_SIZE.height() + 24)
         self.selectionModel().currentChanged.connect(self._picked)
         self._unchecked: list[ImageRecord] = []
+        self._stale: set[str] = set()
         self._timer = QTimer(self, singleShot=True, interval=5)
         self._timer.timeout.connect(self._check_one)
         self._coaching = False
@@ -128,24 +142,37 @@ class Filmstrip(QListView):
     def _follow_coaching(self) -> None:
         if self._coaching != self._desk.look.coaching:
             self._coaching = self._desk.look.coaching
-            self.thumbnails.states = {key: (turned, "") for key, (turned, _) in self.thumbnails.states.items()}
+            self.thumbnails.states = {key: _State(state.orientation) for key, state in self.thumbnails.states.items()}
             self.viewport().update()
-            self._check_all()
+            self._check_all(seen_too=True)
 
-    def _check_all(self) -> None:
+    def _check_all(self, seen_too: bool = False) -> None:
+        """A list of loose files may be very long, so only the one on screen is checked as a rule."""
         desk = self._desk
-        self._unchecked = list(desk.records) if desk.visit else [desk.document.record] if desk.document else []
+        shown = desk.document and desk.document.subject
+        self._unchecked = [each for each in desk.records if desk.visit or each.key == shown]
+        if seen_too and not desk.visit:
+            self._stale |= self.thumbnails.states.keys()
+        self._unchecked += [each for each in desk.records if each.key in self._stale]
         self._timer.start()
 
     def _check_one(self) -> None:
         """One image at a time, so that opening a patient never stalls."""
         if self._unchecked:
             document = self._desk.session.document(self._unchecked.pop(0))
-            state = document.orientation, badge_text(self._desk, document)
-            if self.thumbnails.states.get(document.subject, (Orientation(), "")) != state:
+            self._stale.discard(document.subject)
+            state = _State(document.orientation, badge_text(self._desk, document), _done_text(self._desk, document))
+            if self.thumbnails.states.get(document.subject, _State()) != state:
                 self.thumbnails.states[document.subject] = state
                 self.viewport().update()
             self._timer.start()
+
+
+def _done_text(desk: Desk, document: Document) -> str:
+    user = desk.session.user
+    if user and user.role is Role.STUDENT:
+        return "Judged" if exercise_for(desk.session, document.subject) else ""
+    return "Reviewed" if document.entries and document.marks and not proposals(document.marks) else ""
 
 
 def badge_text(desk: Desk, document: Document) -> str:

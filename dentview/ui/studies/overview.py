@@ -40,6 +40,7 @@ class Overview(TaskDialog):
         super().__init__(main, "Study")
         self._path, self._protocol, self._is_copy = study.path, protocol, is_copy
         self._standings: dict[str, Standing] = {}
+        self._reader: str | None = None  # who read last
         self._about = label(kind="muted")
         self.table = table("Observers", ["Observer", "Group", "Step", "Done", "State"])
         self.table.itemSelectionChanged.connect(self._enable)
@@ -89,7 +90,11 @@ class Overview(TaskDialog):
             rows.append(
                 item([name or "All together", self._protocol.observers.get(name, ""), *step, state], name, state)
             )
-        refill(self.table, rows, next(iter(standings)) if self._observer is None else self._observer)
+        ready = [name for name, standing in standings.items() if standing.phase and not standing.obstacle]
+        chosen = self._observer
+        if chosen is None or (chosen == self._reader and not standings[chosen].phase):  # the next one's turn
+            chosen, self._reader = next(iter(ready), chosen or next(iter(standings))), None
+        refill(self.table, rows, chosen)
         self._about.setText(about)
         self._enable()
 
@@ -125,6 +130,7 @@ class Overview(TaskDialog):
             window.fill_screen()
 
         if self._read_button.isEnabled():
+            self._reader = self._observer
             self.run("Opening…", once(partial(Sitting.open, self._path, self._observer)), show, lambda: self.say(""))
 
     def _write_copy(self) -> None:

@@ -55,6 +55,10 @@ class Prompt:
         self.canvas.use(Tool(desk))
         self.fields: Sequence[QWidget] = ()
 
+    @property
+    def has_tools(self) -> bool:
+        return type(self.canvas.tool) is not Tool
+
     def commands(self) -> list[Command]:
         raise NotImplementedError
 
@@ -70,7 +74,7 @@ class Prompt:
     def tool(self, name: str, key: str, kind: type[Tool], label: Label | None = None) -> Command:
         tool = kind(self.desk)
         tool.label = label or tool.label
-        if type(self.canvas.tool) is Tool:  # the first is in hand at the start
+        if not self.has_tools:  # the first is in hand at the start
             self.canvas.use(tool)
         return Command(name, partial(self.canvas.use, tool), key, checked=lambda: self.canvas.tool is tool)
 

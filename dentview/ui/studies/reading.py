@@ -68,6 +68,8 @@ class ReadingWindow(TaskDialog):
         for name, factor, keys in (("Zoom in", 2, "+ ="), ("Zoom out", 0.5, "-")):
             self._bind(self._while_shown(Command(name, partial(self.canvas.zoom_by, factor), keys)))
         self._bind(self._while_shown(Command("Redo", self.desk.redo, "Ctrl+Shift+Z Ctrl+Y")))
+        if self.prompt.has_tools:
+            self._bind(self._while_shown(Command("Crosshair", self.canvas.crosshair.toggle, "Z")))
         general = [
             Command("Go back", self._go_back, "Ctrl+Left", needs=lambda: sitting.can_go_back),
             Command("Pause", self._toggle_pause, "Space", needs=lambda: sitting.waiting, checked=lambda: self._paused),
@@ -76,7 +78,8 @@ class ReadingWindow(TaskDialog):
         question = label(sitting.study.protocol.question, "heading")
         question.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         top = row(question, *map(self._offer, general[not phase.is_revisable :]))
-        advice = label(self.prompt.advice + " Zoom with + and –." * self.prompt.may_magnify, "muted")
+        keys = " Zoom with + and –." * self.prompt.may_magnify + " Z draws with the keys." * self.prompt.has_tools
+        advice = label(self.prompt.advice + keys, "muted")
         layout = column(
             top,
             advice,
@@ -135,6 +138,8 @@ class ReadingWindow(TaskDialog):
         for widget, command in self._buttons.items():
             widget.setEnabled(bool(command.needs()))
             widget.setChecked(bool(command.checked and command.checked()))
+            if command.name == "Pause":
+                widget.setText(f"{('Go on' if done else 'Start') if self._paused else 'Pause'} (Space)")
         for field in self.prompt.fields:
             field.setEnabled(self.shows_item)
         who = sitting.observer or "All together"
