@@ -15,6 +15,8 @@ from dentview.ui.theme import apply_theme
 from dentview.ui.window import Window
 from dentview.workspace.store import Workspace
 
+USUAL_SIZE = QSize(1600, 1000)
+
 
 class Launcher:
     def __init__(self, models: Path | None) -> None:
@@ -41,8 +43,9 @@ class Launcher:
         window.workspace_wanted.connect(lambda other: self._launch_from(window, other, Request()))
         window.demo_wanted.connect(lambda: self._launch_from(window, demo_workspace(), Request(demo=True)))
         window.closed.connect(instance.release)
-        window.resize(window.screen().availableSize().boundedTo(QSize(1600, 1000)))
-        window.show()
+        window.resize(window.screen().availableSize().boundedTo(USUAL_SIZE))
+        # On a small screen, the title bar would push the status bar out of sight.
+        window.show() if window.size() == USUAL_SIZE else window.showMaximized()
         window.serve(request)
         return window
 

@@ -21,7 +21,7 @@ class LazyTabs(QTabWidget):
         super().__init__()
         self.setAccessibleName(name)
         # As a second stop for its own bar, it would send Tab in a circle once the order changes.
-        self.setFocusProxy(None)
+        self.setFocusProxy(None)  # type: ignore[arg-type]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._makers = dict(makers)
         self._made: dict[str, QWidget] = {}

@@ -142,6 +142,7 @@ def main():
         folder = Path(name)
         write_sensor_series(folder / "first")
         window = (launcher := Launcher(shipped_models())).launch(folder / "workspace", Request())
+        window.showNormal()
         window.resize(1366, 768)
         window.desk.session.switch_user(User("Benchmark", Role.DENTIST))
         settle(window)

@@ -55,6 +55,7 @@ class Driver:
             apply_theme(QApplication.instance())
         self.qtbot, self._launcher = qtbot, Launcher(models)
         self.window = self._launcher.launch(folder, Request())
+        self.window.showNormal()
         self.window.resize(1366, 768)
         self.desk, self.canvas = self.window.desk, self.window.picture.canvas
         self._activate()

@@ -151,7 +151,7 @@ def _periodontitis(
     if len(stages) > 1 and not complexity:
         doubts.append(f"Within the measuring error the stage could be {min(stages).name} or {max(stages).name}.")
     if any(tooth.number_assumed for tooth in affected):
-        reasons.append("Some tooth numbers are assumed: confirm where their images hang in the mount.")
+        reasons.append("Some tooth numbers are assumed: confirm their places in the mount, or set a number.")
     if any(found.site.level_mm is None for tooth in affected for found in tooth.counted()):
         reasons.append("Some images have no scale, so their millimetres were judged from typical tooth lengths.")
     return Diagnosis(

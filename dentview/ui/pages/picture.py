@@ -70,8 +70,9 @@ class PicturePage(QStackedWidget):
         """A student starts at the coach."""
         user, before = self._desk.session.user, self._user
         self._user = user
-        if user and user != before and user.role is Role.STUDENT and not self._desk.shows_photo:
-            self.panels.open("Coach")
+        if user and user != before and user.role is Role.STUDENT:
+            self._panel_set_aside = "Coach"
+            self.panels.open("Gums" if self._desk.shows_photo else "Coach")
 
     @property
     def unfit_panels(self) -> tuple[str, ...]:

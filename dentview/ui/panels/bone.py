@@ -24,7 +24,9 @@ class BonePanel(Refreshing):
         self.kind = choice("Kind of tooth", _KINDS, self._change_kind)
         self._accept_tooth = button("Accept tooth", lambda: commands.accept(desk))
         self._accept_all = button("Accept all", lambda: commands.accept_all(desk))
-        controls = row(self.number, self.kind), row(self._accept_tooth, self._accept_all)
+        go_on = button("Accept all, next", lambda: commands.accept_all_and_go_on(desk))
+        go_on.setToolTip("Accepts all, then shows the next image (Ctrl+Enter)")
+        controls = row(self.number, self.kind), row(self._accept_tooth, self._accept_all, go_on)
         self.setLayout(column(self.table, self.details, *controls, self.basis, margin=8))
         self._shown: object = None
 
