@@ -13,7 +13,7 @@ from dentview.domain.orientation import Orientation
 from dentview.domain.teeth import FRONT_TEETH, Notation, jaw_of, written
 from dentview.domain.wording import counted
 
-LEAST_SURE_SCORE = 0.7
+LEAST_SURE_SCORE = 0.65
 GRADES = ("normal", "mild, in part", "mild, throughout", "moderate", "severe")  # Modified Gingival Index
 # Distal, middle and mesial of 11, then the reverse of 21. Each half of the papilla between them is a site.
 PAPER_SITES = ("12-11", "11", "11-21", "11-21", "21", "21-22")

@@ -1,10 +1,14 @@
 """Hands an image to the networks of a model that fit it."""
 
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Protocol
 
+from dentview.detection.photos.detector import PhotoDetector
 from dentview.detection.radiographs import RadiographDetector
+from dentview.detection.screening import UNLIKE_A_RADIOGRAPH, is_reddish
+from dentview.domain.marks import View, view_of
 from dentview.domain.readings import ModelReading
 from dentview.imaging.image import Image
 from dentview.networks.catalogue import RECIPES, weights_in
@@ -20,6 +24,7 @@ class Reader(Protocol):
 class Detector:
     def __init__(self, models: Path, device: Device | None = None) -> None:
         self._radiographs = RadiographDetector(models, device)
+        self._load_photos = cache(lambda: PhotoDetector(models, device))  # many users never open a photograph
         self.source = self._radiographs.source
         self._readers: list[Reader] = [
             resolve_name(reader)(path, device)
@@ -33,6 +38,12 @@ class Detector:
 
     def detect(self, image: Image) -> ModelReading:
         reading = self._radiographs.detect(image)
+        if view_of(reading.marks) is View.PHOTO:
+            reading = self._load_photos().detect(image)
+        elif image.pixels.ndim == 3 and reading.marks[0].attributes.text == UNLIKE_A_RADIOGRAPH:
+            # A dim photograph, or one with plain surroundings, has as few colours as a tinted film.
+            as_photo = self._load_photos().detect(image)
+            reading = as_photo if len(as_photo.marks) > 1 or is_reddish(image) else reading
         for reader in self._readers:
             reading = reader.revise(image, reading)
         return reading

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from dentview.clinical.numbering import number_teeth
 from dentview.detection.decoding import decode
-from dentview.detection.screening import other, ruled_out
+from dentview.detection.screening import UNLIKE_A_RADIOGRAPH, other, ruled_out
 from dentview.domain.anatomy import teeth_in
 from dentview.domain.marks import Attributes, Label, Mark, Position, Source, View, having, view_of
 from dentview.domain.orientation import Orientation
@@ -47,7 +47,7 @@ class RadiographDetector:
 
         chances = dict(zip(layout.VIEWS, layout.softmax(output.summary_logits[layout.SUMMARY["view"]]), strict=True))
         if chances.pop(View.OTHER) > 0.5:
-            return self._nothing(other("it does not look like one"))
+            return self._nothing(other(UNLIKE_A_RADIOGRAPH))
         marks = decode(output)
         if len(having(marks, Label.TOOTH)) > MOST_TEETH:
             return self._nothing(other("it shows more teeth than fit on one receptor"))

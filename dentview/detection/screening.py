@@ -10,6 +10,7 @@ from dentview.imaging.image import Image, sparse_sample
 LEAST_SIDE_PIXELS = 128
 MOST_ELONGATION = 2.5  # the longest plate is twice as long as it is wide
 LONGEST_RECEPTOR_MM = 120  # an occlusal plate measures 76
+UNLIKE_A_RADIOGRAPH = "it does not look like one"
 
 
 def other(what: str) -> Attributes:
@@ -36,6 +37,11 @@ def ruled_out(image: Image) -> Attributes | None:
     if longest > LONGEST_RECEPTOR_MM and image.scale.basis is not Basis.STATED:
         return other(f"it measures {longest:.0f} mm, more than any intraoral receptor")
     return None
+
+
+def is_reddish(image: Image) -> bool:
+    red, green, _ = sparse_sample(image.pixels).mean((0, 1))
+    return bool(red > 1.04 * green)
 
 
 def _has_colours(colours: np.ndarray) -> bool:

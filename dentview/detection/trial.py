@@ -14,7 +14,7 @@ from dentview.networks.runner import RadiographRunner
 from dentview.networks.upscalers import NETWORKS, UpscalerRunner
 from dentview.networks.weights import read_weights
 
-ESSENTIAL = ("radiograph", *NETWORKS)  # the others are tried where their weights are present
+ESSENTIAL = ("radiograph", "photo", *NETWORKS)  # the others are tried where their weights are present
 
 
 def device_in_words() -> str:

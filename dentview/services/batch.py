@@ -18,16 +18,15 @@ from dentview.imaging.image import Image
 from dentview.services.document import findings_for, proposed_marks
 from dentview.services.exchange.matching import AnnotatedImages
 from dentview.services.loading import facts_of, printable
+from dentview.services.models import LoadedModel, Model
 
 MarkSource = Callable[[FoundFile, Image], list[Mark]]
 
 
 def detected_marks(models: Path) -> tuple[MarkSource, str | None]:
     """With the model's version."""
-    from dentview.detection.detector import Detector
-
-    detector = Detector(models)
-    return lambda _, image: proposed_marks(detector.detect(image), facts_of(image)), detector.source.model_version
+    loaded = LoadedModel(Model.at(models))
+    return lambda _, image: proposed_marks(loaded.read(image), facts_of(image)), loaded.version
 
 
 def given_marks(annotations: Path) -> MarkSource:

@@ -31,7 +31,7 @@ class Model:
     def at(cls, folder: Path) -> Self:
         """Quick, since it reads only the files' headers. `check` loads the networks."""
         try:
-            return cls() if folder == SHIPPED else cls(folder.absolute(), _version_in(folder))
+            return cls() if folder.resolve() == SHIPPED.resolve() else cls(folder.absolute(), _version_in(folder))
         except DentviewError as error:
             return cls(folder.absolute(), problem=str(error))
 
@@ -89,6 +89,7 @@ class LoadedModel:
         if Model.at(model.folder) != model:
             raise DentviewError(f"The weights in {model.folder} have changed. Choose that model again.")
         self._source = Source(OWN_MODEL, model.version) if model.version else None
+        self.version = model.version or self._detector.source.model_version
 
     @property
     def device_caption(self) -> str:

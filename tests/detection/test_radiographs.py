@@ -88,7 +88,7 @@ def test_other_pictures_get_no_findings_and_a_reason(detector, kind):
     found = read(detector, Image(pixels, (0, 255)))
     assert view_of(found.marks) is (View.PHOTO if kind == "colours" else View.OTHER)
     assert len(found.marks) == 1
-    assert found.refusal.startswith("No findings")
+    assert found.refusal.startswith("Cannot assess" if kind == "colours" else "No findings")
 
 
 def test_running_out_of_memory_falls_back_to_the_cpu():

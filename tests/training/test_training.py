@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import PIL.Image
 import pytest
 import safetensors.torch
 import torch
@@ -8,6 +9,7 @@ import torch
 from dentview.cli.main import main
 from dentview.domain.marks import Label, having
 from dentview.exchange.cvat import AnnotatedImage, write_cvat
+from dentview.imaging.phantom.photo import photograph
 from dentview.networks.layout import INPUT_SIZE
 from dentview.services import demo
 from dentview.training import run
@@ -22,9 +24,12 @@ from tests.support.drawn import MOUTH, phantom, write_png
 @pytest.fixture
 def data(tmp_path):
     write_png(tmp_path / "data" / "a.png")
-    write_cvat(
-        tmp_path / "data" / "annotations.xml", [AnnotatedImage("a.png", *phantom().grey.shape[::-1], phantom().marks)]
-    )
+    PIL.Image.fromarray((photo := photograph(2)).pixels).save(tmp_path / "data" / "b.jpg")
+    images = [
+        AnnotatedImage("a.png", *phantom().grey.shape[::-1], phantom().marks),
+        AnnotatedImage("b.jpg", 768, 512, photo.marks),
+    ]
+    write_cvat(tmp_path / "data" / "annotations.xml", images)
     return tmp_path / "data"
 
 
@@ -48,7 +53,13 @@ def train(data, out, network, steps):
 
 @pytest.mark.parametrize(
     ("network", "steps", "loss"),
-    [("radiograph", 16, "areas"), ("faithful", 60, "pixels"), ("srcnn", 60, "pixels"), ("srgan", 20, "pixels")],
+    [
+        ("radiograph", 16, "areas"),
+        ("photo", 16, "centres"),
+        ("faithful", 60, "pixels"),
+        ("srcnn", 60, "pixels"),
+        ("srgan", 20, "pixels"),
+    ],
 )
 def test_each_network_learns(data, tmp_path, monkeypatch, network, steps, loss):
     monkeypatch.setattr(run, "CHECKPOINT_EVERY", steps // 2)

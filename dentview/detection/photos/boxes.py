@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import cv2
@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from dentview.clinical.gingiva import site_name
+from dentview.clinical.gingiva import part_of, site_name
 from dentview.domain.geometry import Vector
 from dentview.domain.marks import Attributes, GumPart, Jaw, Label, Mark
 from dentview.domain.teeth import FRONT_TEETH, jaw_of
@@ -29,7 +29,7 @@ from dentview.networks.photo_layout import (
 
 LEAST_CROWN_PEAK, LEAST_SITE_PEAK = 0.25, 0.22
 MOST_SITE_DISTANCE = 0.75  # from where its crowns put it, in crown widths
-INFLAMED_LOGIT = 0.0
+TEMPERATURE = 1.6  # the network is that much too sure of itself on left-out photographs
 _MOST_BOXES = 24  # of one kind
 
 
@@ -93,26 +93,26 @@ def _best_in_order(gains: list[list[float]]) -> tuple[tuple[int, int], ...]:
     return best(0, 0)[1]
 
 
-def photo_marks(output: PhotoOutput, crowns: dict[int, Box]) -> list[Mark]:
+def _named_sites(output: PhotoOutput, crowns: dict[int, Box]) -> dict[str, Box]:
+    margins = [(tooth,) for tooth in crowns]
+    papillae = [pair for teeth in FRONT_TEETH.values() for pair in pairwise(t for t in teeth if t in crowns)]
+    found: dict[str, Box] = {}
+    for part, sites in ((GumPart.MARGIN, margins), (GumPart.PAPILLA, papillae)):
+        pairs = product(sites, boxes_of(output, part.value, LEAST_SITE_PEAK))
+        gains = [(box.peak * (MOST_SITE_DISTANCE - _distance(box, site, crowns)), site, box) for site, box in pairs]
+        for gain, site, box in sorted(gains, key=lambda each: -each[0]):
+            if gain > 0 and site_name(*site) not in found and box not in found.values():
+                found[site_name(*site)] = box
+    return found
+
+
+def photo_marks(output: PhotoOutput) -> list[Mark]:
+    crowns = numbered_crowns(output)
     marks = [
         Mark(Label.CROWN, shapely.box(*box.bounds), Attributes(tooth=tooth, score=round(box.peak, 2)))
         for tooth, box in crowns.items()
     ]
-    margins = [(tooth,) for tooth in crowns]
-    papillae = [pair for teeth in FRONT_TEETH.values() for pair in pairwise(t for t in teeth if t in crowns)]
-    for part, sites in ((GumPart.MARGIN, margins), (GumPart.PAPILLA, papillae)):
-        boxes = boxes_of(output, part.value, LEAST_SITE_PEAK)
-        gains = [
-            (box.peak * (MOST_SITE_DISTANCE - _distance(box, site, crowns)), site, box)
-            for site in sites
-            for box in boxes
-        ]
-        found: dict[tuple[int, ...], Box] = {}
-        for gain, site, box in sorted(gains, key=lambda each: -each[0]):
-            if gain > 0 and site not in found and box not in found.values():
-                found[site] = box
-        marks += [_gum(found[site], site_name(*site), part) for site in sites if site in found]
-    return marks
+    return marks + [_gum(site, box) for site, box in _named_sites(output, crowns).items()]
 
 
 def _distance(site: Box, teeth: tuple[int, ...], crowns: dict[int, Box]) -> float:
@@ -128,9 +128,10 @@ def _distance(site: Box, teeth: tuple[int, ...], crowns: dict[int, Box]) -> floa
     )
 
 
-def _gum(box: Box, site: str, part: GumPart) -> Mark:
-    steps = box.logits[MAPS["grade"]].reshape(2, GRADE_STEPS)[KINDS.index(part.value) - 1]
-    inflamed = float(sigmoid(steps[0] - INFLAMED_LOGIT))
-    grade = 1 + int((steps[1:] > 0).sum()) if inflamed > 0.5 else 0
-    attributes = Attributes(site=site, part=part, grade=grade, score=round(max(inflamed, 1 - inflamed), 2))
-    return Mark(Label.GUM, shapely.box(*box.bounds), attributes)
+def _gum(site: str, box: Box) -> Mark:
+    steps = box.logits[MAPS["grade"]].reshape(2, GRADE_STEPS)[KINDS.index(part_of(site).value) - 1]
+    grade = 1 + int((steps[1:] > 0).sum()) if steps[0] > 0 else 0
+    score = round(float(sigmoid(abs(steps[0]) / TEMPERATURE)), 2)
+    return Mark(
+        Label.GUM, shapely.box(*box.bounds), Attributes(site=site, part=part_of(site), grade=grade, score=score)
+    )

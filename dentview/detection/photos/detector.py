@@ -53,18 +53,21 @@ class PhotoDetector:
 
     def _read_gums(self, whole: "_Look") -> tuple[list[Mark], str | None]:
         """The marks, in shares of the upright picture, or the reason that there are none."""
+        size = np.array(whole.pixels.shape[1::-1], float)
         look, crowns = whole, numbered_crowns(whole.output)
+        if len(crowns) < quality.LEAST_CROWNS and size[0] < size[1]:  # a phone's portrait shrinks most
+            whole = _Look(self._runner, whole.pixels, window_around(size / 2, size[0] * np.array([0.9, 0.7])))
+            crowns = numbered_crowns(whole.output)
         if len(crowns) >= quality.LEAST_CROWNS:
             bounds = np.array([whole.in_pixels(box.bounds.reshape(2, 2)).ravel() for box in crowns.values()])
             look = _Look(self._runner, whole.pixels, gum_window(bounds))
         if reason := quality.poor_light(look.unpadded):
             return [], reason
-        if whole.output.summary[SUMMARY["side_view"].start] > SIDE_VIEW_LOGIT:
-            return [], "it is taken from the side, not from the front"
         if quality.sharpness(look.unpadded) < quality.LEAST_SHARPNESS:
             return [], "it is blurred"
-        marks = photo_marks(look.output, numbered_crowns(look.output))
-        size = whole.pixels.shape[1::-1]
+        if whole.output.summary[SUMMARY["side_view"].start] > SIDE_VIEW_LOGIT:
+            return [], quality.FROM_THE_SIDE
+        marks = photo_marks(look.output)
         shares = [
             shapely.transform(m.geometry, lambda points: np.clip(look.in_pixels(points) / size, 0, 1)) for m in marks
         ]
