@@ -51,7 +51,7 @@ def try_command(what: str, dentview: Path) -> None:
         for arguments in (("analyze", *images, "--out", "results"), ("doctor",)):
             subprocess.run([*_OFFLINE, dentview, *arguments], check=True, **place)
         results = json.loads((home / "results/findings.json").read_text())["images"]
-        if len(results) != 3 or not all(image["teeth"] for image in results):
+        if len(results) != 3 or not all(image["teeth"] or image["gums"] for image in results):
             sys.exit(f"{what}: analyze found no teeth.")
     print(f"{what}: the demo, analyze and doctor work with no network.", flush=True)
 

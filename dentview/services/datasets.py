@@ -78,6 +78,8 @@ def _group(name: str, image: Image, marks: list[Mark]) -> str:
     if patient := image.header.identity.patient_id:
         return f"patient {patient}"
     tags = [mark.attributes.id for mark in having(marks, Label.SAME_TEETH)]
+    if not tags and (subject := re.search(r"\b(s\d{4})-v\d+-\d+\.png$", name)):  # dentview's own research export
+        return subject[1]
     return (tags and tags[0]) or name.partition(".rf.")[0]  # Roboflow names its altered copies so
 
 
