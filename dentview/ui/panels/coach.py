@@ -37,7 +37,7 @@ class CoachPanel(Refreshing):
             grid.addWidget(box, index // 2, index % 2)
         self._form = QWidget()
         question = label("Judge this image yourself first. Which faults do you see?")
-        advice = label("Your verdict is final, and shows the program's:")
+        advice = label("Give your final verdict to see the program's.")
         self._form.setLayout(column(question, grid, advice, *answers, None))
         self.next = button("Next image", self._go_on)
         self.result = QTextBrowser(openLinks=False)
