@@ -106,7 +106,7 @@ class Tour:
         (day, mouth), slot = next(iter(demo.VISITS.items())), SLOTS["upper_left_canine"]
         phantom = expose(mouth, slot)
         down, across = np.indices(phantom.grey.shape) / phantom.grey.shape[0]
-        cut = replace(phantom, grey=np.where(np.hypot(across - 0.66, down - 0.58) > 0.68, 252, phantom.grey))
+        cut = replace(phantom, grey=np.where(np.hypot(across - 0.62, down - 0.72) > 0.76, 252, phantom.grey))
         as_dicom(cut, slot, demo.PATIENT, day).save_as(path := self.scratch / "canine.dcm", enforce_file_format=True)
         self.sign_in(Role.STUDENT)
         self.window.intake.open_loose([path])

@@ -14,6 +14,11 @@ def tab_stops(parent: QWidget) -> list[QWidget]:
     return [each for each in controls if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not each.focusProxy()]
 
 
+def focus_first(parent: QWidget) -> None:
+    usable = (each for each in tab_stops(parent) if each.isVisibleTo(parent) and each.isEnabled())
+    next(usable, parent).setFocus(Qt.FocusReason.TabFocusReason)
+
+
 class LazyTabs(QTabWidget):
     """Builds each tab when it is first opened, which keeps the launch short."""
 
@@ -47,5 +52,4 @@ class LazyTabs(QTabWidget):
 
     def enter(self, title: str) -> None:
         """Opens a tab, and gives its first control the focus."""
-        usable = (each for each in tab_stops(self.open(title)) if each.isVisible() and each.isEnabled())
-        next(usable, self.tabBar()).setFocus(Qt.FocusReason.TabFocusReason)
+        focus_first(self.open(title))

@@ -164,6 +164,7 @@ def test_every_window_of_a_study(app, tmp_path, design):
     wizard, faults = hands.shown(Wizard), []
     choose(named(wizard, "Design"), design.capitalize())
     for fields in ({"Title": "Trial"}, {"Folder of images": images}, {}):
+        assert not isinstance(wizard.focusWidget(), QAbstractButton), "typing can begin at once"
         hands.fill(wizard, fields)
         faults += faults_of(wizard, f"the set-up of {design}")
         click(wizard, "Next" if fields else "Cancel")

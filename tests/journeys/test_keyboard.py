@@ -14,6 +14,7 @@ from dentview.domain.patients import Role
 from dentview.services import coaching
 from dentview.studies.protocol import Design
 from dentview.ui.canvas.crosshair import STEP
+from dentview.ui.studies.reading import ReadingWindow
 from tests.studies.support import Hands, make_study, write_marks, write_noise
 from tests.support.drawn import write_dicom, write_png
 
@@ -125,7 +126,7 @@ def test_a_student_judges_one_image_after_another(app, tmp_path):
 @pytest.mark.parametrize(
     ("keys", "label", "length", "area"),
     [
-        (("L", "Return", "Right", "Right", "Shift+Right", "Return"), Label.LENGTH, 2.1, 0),
+        (("P", "Return", "L", "Return", "Right", "Right", "Shift+Right", "Return"), Label.LENGTH, 2.1, 0),
         (("K", *TRIANGLE, "Return"), Label.LENGTH, 10, 0),
         (("G", *TRIANGLE), Label.ANGLE, 10, 0),
         (("P", *TRIANGLE, "Return"), Label.CARIES, 10 + 50**0.5, 12.5),
@@ -181,3 +182,20 @@ def test_an_observer_outlines_a_lesion(app, tmp_path):
         assert np.allclose(outline.geometry.bounds, (200, 150, 250, 200), atol=1)
         hands.keys("Ctrl+Return")
         assert not window.sitting.waiting
+
+
+def test_observers_take_turns_with_enter(app, tmp_path):
+    hands, readers = Hands(app), []
+    overview = hands.open(make_study(tmp_path / "a.dvstudy", Design.QUALITY, write_noise(tmp_path / "images", 1)))
+    for _ in range(2):
+        QTest.keyClick(overview, Qt.Key.Key_Return)
+        hands.window = hands.shown(ReadingWindow)
+        hands.window.activateWindow()
+        app.qtbot.waitUntil(hands.window.isActiveWindow)
+        readers.append(hands.window.sitting.observer)
+        hands.keys("Space")
+        while hands.item():
+            hands.keys("2")
+        hands.keys("Ctrl+W")
+        hands.settle()
+    assert readers == ["A", "B"]

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 from dentview.domain.geometry import xy
 from dentview.ui import theme
 from dentview.ui.canvas.view import ARROWS
+from dentview.ui.tools.base import Tool
 
 if TYPE_CHECKING:
     from dentview.ui.canvas.editor import Editor
@@ -22,7 +23,8 @@ class Crosshair:
     def __init__(self, editor: "Editor") -> None:
         self._editor, self.is_on = editor, False
         self._shares = np.full(2, 0.5)  # of the image, so that it has a place on the next one too
-        self._has_just_clicked = self._is_pressing = False
+        self._is_pressing = False
+        self._clicked_with: Tool | None = None  # with the key before, at this place
 
     @property
     def place(self) -> QPointF:
@@ -35,7 +37,7 @@ class Crosshair:
 
     def toggle(self) -> None:
         editor = self._editor
-        self.is_on, self._has_just_clicked = not self.is_on, False
+        self.is_on, self._clicked_with = not self.is_on, None
         if editor.tool_has_grip:
             editor.cancel_gesture()
         if self.is_on:
@@ -56,38 +58,39 @@ class Crosshair:
         key, shift = event.key(), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if not self.is_on or self._editor.pyramid is None:
             return False
+        repeated, self._clicked_with = self._clicked_with is self._editor.tool, None
         if key in ARROWS:
             self._go_to(self.place + ARROWS[key] * (1 if shift else STEP))
         elif key not in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_D):
             return False
         elif not event.isAutoRepeat():
             self._is_pressing = True
-            self._press(holding=key == Qt.Key.Key_D, control=shift)
+            self._press(holding=key == Qt.Key.Key_D, control=shift, repeated=repeated)
             self._is_pressing = False
         return True
 
     def _go_to(self, place: QPointF) -> None:
         editor = self._editor
         pointer = editor.pointer_at(place)
-        self._shares, self._has_just_clicked = pointer.point / (editor.facts.width, editor.facts.height), False
+        self._shares = pointer.point / (editor.facts.width, editor.facts.height)
         view, place = QRectF(editor.rect()), self.place
         if not view.contains(place):
             x = min(max(place.x(), MARGIN), view.right() - MARGIN)
             editor.pan_by(QPointF(x, min(max(place.y(), MARGIN), view.bottom() - MARGIN)) - place)
         editor.tool.move(pointer, editor.tool_has_grip)
 
-    def _press(self, holding: bool, control: bool) -> None:
+    def _press(self, holding: bool, control: bool, repeated: bool) -> None:
         """Two clicks at one place are a double click."""
         editor = self._editor
-        pointer, repeated = editor.pointer_at(self.place, control), self._has_just_clicked and not holding
-        self._has_just_clicked = not holding and not editor.tool_has_grip
+        pointer = editor.pointer_at(self.place, control)
         if editor.tool_has_grip:
             editor.release_tool(pointer)
-        elif repeated and editor.tool.finish():
-            self._has_just_clicked = False
+        elif repeated and not holding and editor.tool.finish():
+            return
         elif not editor.press_tool(pointer):
             editor.click_tool(pointer)
         elif not holding:
+            self._clicked_with = editor.tool
             editor.release_tool(pointer)
 
     def paint(self, painter: QPainter) -> None:

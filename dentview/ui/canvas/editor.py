@@ -4,8 +4,9 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from dentview.domain.geometry import Vector, xy
-from dentview.imaging.painting import paint_shapes
+from dentview.imaging.painting import Shape, paint_shapes
 from dentview.services.overlays import overlay
+from dentview.ui import theme
 from dentview.ui.canvas.crosshair import Crosshair
 from dentview.ui.canvas.loupe import paint_loupe
 from dentview.ui.canvas.view import ARROWS, Canvas, Framing
@@ -92,7 +93,11 @@ class Editor(Canvas):
         self._frames_region = region is not None
 
     def paint_on_top(self, painter: QPainter, matrix: Vector) -> None:
-        paint_shapes(painter, self.tool.shapes(), matrix)
+        sketch = self.tool.shapes()
+        # A white line alone would vanish on enamel and metal.
+        rims = [Shape(each.geometry, theme.BACKDROP, "", width=3) for each in sketch if each.geometry.length]
+        paint_shapes(painter, rims, matrix, opacity=0.6)
+        paint_shapes(painter, sketch, matrix)
         place = self.crosshair.place if self.crosshair.is_on else self.loupe_at
         if self.desk.look.loupe and place is not None:
             paint_loupe(painter, self, place, self.desk.look.method)

@@ -16,6 +16,7 @@ from dentview.ui.analyser import import_torch
 from dentview.ui.studies.overview import open_overview
 from dentview.ui.studies.tasks import TaskDialog, plain_button
 from dentview.ui.studies.wizard_pages import DesignPage, ImagesPage, ObserversPage
+from dentview.ui.tabs import focus_first
 from dentview.ui.widgets import button, column, label, row
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Wizard(TaskDialog):
         self._pages[self._stack.currentIndex()].follow(self._asked.design.value)
         self.say("")
         self.refresh()
+        focus_first(self._pages[self._stack.currentIndex()])
 
     def _material(self) -> Material:
         return self._shown.material(self._asked.design.value, self.main.desk.models)

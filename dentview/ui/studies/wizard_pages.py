@@ -169,7 +169,9 @@ class ObserversPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self._lines = QPlainTextEdit(tabChangesFocus=True, placeholderText="E1, experts\nE2, experts\nL1, lay")
+        self._lines = QPlainTextEdit(
+            tabChangesFocus=True, placeholderText="For example:\nE1, experts\nE2, experts\nL1, lay"
+        )
         self.seed = QSpinBox(minimum=1, maximum=999_999_999, value=1 + secrets.randbelow(999_999))
         self.add("Observers", self._lines)
         self.add("", label("One on each line: a name or a code and, if you wish, a comma and a group.", "muted"))
