@@ -10,6 +10,7 @@ from dentview.domain.marks import Label, Review, Source, having
 from dentview.domain.patients import Identity, Role, User
 from dentview.domain.readings import ModelReading
 from dentview.services import review
+from dentview.services.document import SLOT
 from dentview.services.importing import Import
 from dentview.services.reports import visit_report
 from dentview.services.session import Session
@@ -94,3 +95,13 @@ def test_names_stay_text_in_any_script(visit, tmp_path, name):
         pytest.skip("no font has this script")
     visit().session.workspace.patients.correct(visit().patient.id, Identity("1", name))
     assert name in unicodedata.normalize("NFKC", pdf_pages(visit(), True, tmp_path)[0])
+
+
+def test_hanging_an_image_makes_nobody_its_reviewer(visit, tmp_path):
+    def reviewers():
+        return " ".join(pdf_pages(visit(), False, tmp_path)).split("Reviewed by")[1]
+
+    visit().session.edit("Confirm places", {visit().documents[0]: {SLOT: "lower_left_molars"}})
+    assert "Test dentist" not in reviewers()
+    accept_all(visit())
+    assert "Test dentist" in reviewers()
