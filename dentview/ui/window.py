@@ -60,6 +60,7 @@ class Window(QMainWindow):
         desk.picture_wanted.connect(lambda: self.show_page("Image"))
         self.intake.asked.connect(lambda question: records.settle(desk, question))
         self.pages.currentChanged.connect(self._follow)
+        desk.switched.connect(self._leave_empty_search)
         for signal in (desk.listed, desk.switched, desk.revised, desk.selected, desk.restyled, self.intake.changed):
             signal.connect(self._follow)
         self._follow()
@@ -124,6 +125,11 @@ class Window(QMainWindow):
 
     def _trigger(self, name: str) -> None:
         self.menus.actions[name].trigger()
+
+    def _leave_empty_search(self) -> None:
+        """It has the focus at launch, and would swallow the picture's keys."""
+        if self.focusWidget() is self.patients.search and not self.patients.search.text() and self.desk.document:
+            (self.picture.canvas if self.shows_picture else self.pages.tabBar()).setFocus()
 
     def _follow(self) -> None:
         desk = self.desk

@@ -112,6 +112,13 @@ def test_a_dentist_goes_from_import_to_a_signed_report(app, tmp_path):
     tab_to("Open the PDF")
 
 
+def test_the_keys_work_on_the_first_image_without_a_click(app, tmp_path):
+    app.window.patients.search.setFocus()
+    app.import_folder(write_noise(tmp_path / "a", 1))
+    press("I")
+    assert (app.desk.look.tone.inverted, app.window.patients.search.text()) == (True, "")
+
+
 def test_a_student_judges_one_image_after_another(app, tmp_path):
     app.sign_in(Role.STUDENT)
     app.drop_files(folder_of_two(tmp_path / "mine"))

@@ -53,7 +53,7 @@ class Canvas(QWidget):
         self.facts, self.orientation = ImageFacts(1, 1), Orientation()
         self.framing, self.tone = Framing(), Tone()
         self.shapes: Sequence[Shape] = ()
-        self.opacity = 1.0
+        self.opacity, self.shows_scale = 1.0, True
         self.notices: list[str] = []
         self.placeholder = ""
         self.method: str | None = None  # of enhancing the whole view
@@ -211,7 +211,8 @@ class Canvas(QWidget):
             frames = self.pyramid.image.header.frames
             states += ["Inverted"] * self.tone.inverted + [f"Only the first of {frames} frames"] * (frames > 1)
             paint_notices(painter, self.rect(), states, [*self.notices, self.hint()])
-            paint_scale_bar(painter, self.rect(), self.facts.scale, self.zoom)
+            if self.shows_scale:
+                paint_scale_bar(painter, self.rect(), self.facts.scale, self.zoom)
         self.painted.emit()
 
     def paint_on_top(self, painter: QPainter, matrix: Vector) -> None:

@@ -95,8 +95,8 @@ class ComparePage(Refreshing):
         if earlier.unread or later.unread:
             return "Waiting for the analysis of both visits."
         if self._desk.shows_photo:
-            return " ".join(
-                f"{each.visit.day}: {gum_text.headline(each.gum_photo.findings) if each.gum_photo else 'no photo'}."
+            return "\n".join(
+                f"{each.visit.day}. {gum_text.headline(each.gum_photo.findings) if each.gum_photo else 'No photo'}."
                 for each in (earlier, later)
             )
         changes = later.changes_since(earlier)

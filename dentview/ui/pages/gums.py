@@ -34,6 +34,7 @@ class _VisitColumn(QWidget):
         self.visits = choice(f"Visit {number}", {}, lambda _: chosen())
         self.canvas, self.chart = Canvas(f"Photograph {number}"), SiteChart(f"Gum sites {number}")
         self.summary = label()
+        self.canvas.shows_scale = False  # it would cover the lower gums
         self.canvas.retoned.connect(lambda tone: desk.restyle(tone=tone))
         self.chart.itemActivated.connect(
             lambda cell: self._document and desk.reveal(self._document.record, cell.data(KEY))
