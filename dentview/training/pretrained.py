@@ -8,7 +8,6 @@ from dentview.networks.convnext import Encoder
 from dentview.training.run import Plan
 
 ENCODER_NAME = "convnext_atto.d2_in1k"
-MOST_SKIPPED_SHARE = 0.15
 
 
 def prepare_encoder(encoder: Encoder, channels: int, plan: Plan, resumes: bool) -> None:
@@ -16,7 +15,6 @@ def prepare_encoder(encoder: Encoder, channels: int, plan: Plan, resumes: bool) 
         _load_pretrained(encoder, channels)
     if plan.pretrained or plan.start_from:
         encoder.keep_kernels()
-    encoder.skip_blocks(MOST_SKIPPED_SHARE)
 
 
 def _load_pretrained(encoder: Encoder, channels: int) -> None:

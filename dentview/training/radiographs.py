@@ -19,6 +19,7 @@ from dentview.training.run import Plan, Run
 from dentview.training.samples import SampleStream
 
 RATES = {"encoder": 7e-4, "": 2.5e-3}
+MOST_SKIPPED_SHARE = 0.15
 
 
 def train(examples: Sequence[Example], out: Path, plan: Plan) -> None:
@@ -26,6 +27,7 @@ def train(examples: Sequence[Example], out: Path, plan: Plan) -> None:
     run = Run(out, "radiograph", plan)
     network = _new_network()
     prepare_encoder(network.encoder, 1, plan, run.resumes)
+    network.encoder.skip_blocks(MOST_SKIPPED_SHARE)
     run.begin(network, network, partial(Optimiser, rates=RATES, fine_tuning=bool(plan.start_from)))
     if plan.start_from:
         keep_unlabelled_heads(network.maps, _channels_by_label(), examples)

@@ -19,7 +19,8 @@ from dentview.training.photos.samples import PhotoStream
 from dentview.training.pretrained import prepare_encoder
 from dentview.training.run import Plan, Run
 
-RATES = {"encoder": 5e-4, "": 2.5e-3}
+RATES = {"encoder": 1.2e-4, "": 2e-3}  # a faster encoder learns each mouth's grades by heart
+MOST_SKIPPED_SHARE = 0.25
 _EDGES = range(MAPS["edges"].start, MAPS["edges"].stop)
 _CHANNELS = {
     Label.CROWN: [0, *_EDGES[:4], *range(MAPS["tooth"].start, MAPS["tooth"].stop)],
@@ -31,6 +32,7 @@ def train(examples: Sequence[Example], out: Path, plan: Plan) -> None:
     stream, run = PhotoStream(examples, plan.seed), Run(out, "photo", plan)
     network = PhotoNetwork()
     prepare_encoder(network.encoder, 3, plan, run.resumes)
+    network.encoder.skip_blocks(MOST_SKIPPED_SHARE)
     assert network.maps.bias is not None
     with torch.no_grad():
         network.maps.bias[MAPS["centres"]], network.maps.bias[MAPS["edges"]] = -3, 1
