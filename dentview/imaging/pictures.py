@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
@@ -61,6 +62,8 @@ def _read_with_pillow(path: Path) -> _Decoded:
             import imagecodecs  # Pillow keeps only 8 bits of 16-bit colour
 
             pixels = np.asarray(imagecodecs.png_decode(path.read_bytes()))
+        elif picture.format in ("JPEG", "MPO") and picture.mode == "RGB":
+            pixels = _colour_jpeg(path)
         else:
             pixels = _as_array(picture)
         exif = picture.getexif()
@@ -69,6 +72,14 @@ def _read_with_pillow(path: Path) -> _Decoded:
             exif.get(Base.Orientation, 1),
             replace(_header(str(picture.format), exif), enhanced=label_in(picture.info.get("comment"))),
         )
+
+
+def _colour_jpeg(path: Path) -> NDArray[Any]:
+    """Straight into an array: copying a photograph out of Pillow takes longer than decoding it."""
+    pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+    if pixels is None:
+        raise DentviewError("it is damaged or cut short")
+    return pixels
 
 
 def _as_array(picture: PIL.Image.Image) -> NDArray[Any]:

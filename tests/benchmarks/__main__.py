@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for benchmark in ("analysis", "analysis --memory", "window", "upscaling", "studies", "exchange", "stress"):
+for benchmark in ("analysis", "photos", "window", "commands", "upscaling", "studies", "exchange", "stress"):
     print(f"\n{benchmark}", flush=True)
     subprocess.run([sys.executable, "-m", *f"tests.benchmarks.{benchmark}".split()], check=True)

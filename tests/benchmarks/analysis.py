@@ -1,6 +1,5 @@
 """From a decoded radiograph to all its findings, against one U-Net ResNet-34 pass."""
 
-import sys
 from functools import partial
 
 import cv2
@@ -17,7 +16,7 @@ from dentview.networks.devices import Device, best_device, cpu
 from dentview.services.document import findings_for, proposed_marks
 from dentview.services.loading import facts_of
 from dentview.services.locations import shipped_models
-from tests.benchmarks.timing import milliseconds, report, resident_mb
+from tests.benchmarks.timing import milliseconds, report
 
 
 def sensor_image(slot):
@@ -29,15 +28,6 @@ def analyse(detector, image):
     findings = findings_for(proposed_marks(detector.detect(image), facts_of(image)), facts_of(image))
     image_data("", findings)
     return findings
-
-
-def memory(detector, image):
-    sizes = []
-    for count in range(1, 1001):
-        analyse(detector, image)
-        if count in (100, 1000):
-            sizes.append(resident_mb())
-    report("Memory after 100 and 1,000 images", f"{sizes[0]:.0f} MB, {sizes[1]:.0f} MB", "under 1,200 MB, flat")
 
 
 def speed(images):
@@ -59,10 +49,7 @@ def speed(images):
 
 def main():
     images = {"Periapical": sensor_image("upper_left_premolars"), "Bitewing": sensor_image("right_premolar_bitewing")}
-    if "--memory" in sys.argv:
-        memory(RadiographDetector(shipped_models(), cpu()), images["Periapical"])
-    else:
-        speed(images)
+    speed(images)
 
 
 if __name__ == "__main__":

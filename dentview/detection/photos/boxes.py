@@ -1,8 +1,10 @@
 """From the photo network's maps to boxes with their numbers, sites and grades."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise, product
+from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
 import cv2
@@ -29,6 +31,7 @@ from dentview.networks.photo_layout import (
 
 LEAST_CROWN_PEAK, LEAST_SITE_PEAK = 0.25, 0.22
 MOST_SITE_DISTANCE = 0.75  # from where its crowns put it, in crown widths
+WIDEST_GAP = 0.6  # of a crown's width; a wider one has no papilla
 TEMPERATURE = 1.6  # the network is that much too sure of itself on left-out photographs
 _MOST_BOXES = 24  # of one kind
 
@@ -94,16 +97,34 @@ def _best_in_order(gains: list[list[float]]) -> tuple[tuple[int, int], ...]:
 
 
 def _named_sites(output: PhotoOutput, crowns: dict[int, Box]) -> dict[str, Box]:
-    margins = [(tooth,) for tooth in crowns]
-    papillae = [pair for teeth in FRONT_TEETH.values() for pair in pairwise(t for t in teeth if t in crowns)]
+    margins = {site_name(tooth): _neck(tooth, box, 0.02) for tooth, box in crowns.items()}
+    papillae = {
+        site_name(first, second): (
+            (a.bounds[2] + b.bounds[0]) / 2,
+            (_neck(first, a, 0.4)[1] + _neck(second, b, 0.4)[1]) / 2,
+        )
+        for teeth in FRONT_TEETH.values()
+        for (first, a), (second, b) in pairwise((tooth, crowns[tooth]) for tooth in teeth if tooth in crowns)
+        if b.bounds[0] - a.bounds[2] < WIDEST_GAP * min(a.width, b.width)
+    }
     found: dict[str, Box] = {}
-    for part, sites in ((GumPart.MARGIN, margins), (GumPart.PAPILLA, papillae)):
-        pairs = product(sites, boxes_of(output, part.value, LEAST_SITE_PEAK))
-        gains = [(box.peak * (MOST_SITE_DISTANCE - _distance(box, site, crowns)), site, box) for site, box in pairs]
+    width = fmean(box.width for box in crowns.values()) if crowns else 1
+    for part, places in ((GumPart.MARGIN, margins), (GumPart.PAPILLA, papillae)):
+        gains = []
+        for box in boxes_of(output, part.value, LEAST_SITE_PEAK):
+            across, down = box.centre.tolist()
+            distances = {site: math.hypot(across - x, 0.7 * (down - y)) / width for site, (x, y) in places.items()}
+            gains += [(box.peak * (MOST_SITE_DISTANCE - distance), site, box) for site, distance in distances.items()]
         for gain, site, box in sorted(gains, key=lambda each: -each[0]):
-            if gain > 0 and site_name(*site) not in found and box not in found.values():
-                found[site_name(*site)] = box
+            if gain > 0 and site not in found and box not in found.values():
+                found[site] = box
     return found
+
+
+def _neck(tooth: int, crown: Box, inwards: float) -> tuple[float, float]:
+    """The middle of the crown's edge at the gum, moved by a share of the way to its centre."""
+    (x, y), edge = crown.centre.tolist(), float(crown.bounds[1 if jaw_of(tooth) is Jaw.UPPER else 3])
+    return x, edge + inwards * (y - edge)
 
 
 def photo_marks(output: PhotoOutput) -> list[Mark]:
@@ -113,19 +134,6 @@ def photo_marks(output: PhotoOutput) -> list[Mark]:
         for tooth, box in crowns.items()
     ]
     return marks + [_gum(site, box) for site, box in _named_sites(output, crowns).items()]
-
-
-def _distance(site: Box, teeth: tuple[int, ...], crowns: dict[int, Box]) -> float:
-    """A margin lies at its crown's neck, and a papilla a little way down the gap between two."""
-    own, is_margin = [crowns[tooth] for tooth in teeth], len(teeth) == 1
-    neck = 1 if jaw_of(teeth[0]) is Jaw.UPPER else 3
-    x = own[0].centre[0] if is_margin else (own[0].bounds[2] + own[1].bounds[0]) / 2
-    y = np.mean([np.interp(0.02 if is_margin else 0.4, [0, 1], [box.bounds[neck], box.centre[1]]) for box in own])
-    if not is_margin and own[1].bounds[0] - own[0].bounds[2] > 0.6 * min(box.width for box in own):
-        return np.inf  # a gap as wide as that has no papilla
-    return float(
-        np.hypot(site.centre[0] - x, 0.7 * (site.centre[1] - y)) / np.mean([box.width for box in crowns.values()])
-    )
 
 
 def _gum(site: str, box: Box) -> Mark:
