@@ -26,7 +26,7 @@ def test_each_file_opens_and_gets_no_findings_or_is_no_image(name, detector):
     image = read_image(FORMATS / name)
     assert Pyramid(image).thumbnail(64).size
     found = {mark.label for mark in detector.detect(image).marks} - {Label.VIEW}
-        assert found == ({Label.CROWN, Label.GUM} if path.name == "sample_NikonD90.JPG" else set())
+    assert found == ({Label.CROWN, Label.GUM} if name.endswith("NikonD90.JPG") else set())
 
 
 @pytest.mark.parametrize(
