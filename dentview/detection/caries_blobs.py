@@ -13,8 +13,10 @@ from dentview.imaging.masks import fill, trace
 from dentview.networks.layout import INPUT_SIZE, enlarge
 
 DEFAULT_THRESHOLD = 0.65  # the lowest with the best F1 in a sweep on left-out training images
-# The map fades towards a lesion's edge: outlines drawn at the threshold itself held half of the labelled area.
-OUTLINE_SHARE = 0.25
+# Shares of the threshold. The map fades slowly over a diffuse lesion, whose faint part counts, and leaves a thin halo
+# around a crisp one, which does not.
+FAINT_SHARE, CORE_SHARE = 0.05, 0.77
+_HALO = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 _LEAST_PIXELS = 12  # at the network's input size
 
 
@@ -25,7 +27,8 @@ def caries_marks(reading: ModelReading, anatomy: Sequence[Mark], facts: ImageFac
     chance = enlarge(reading.caries_map)
     to_map = INPUT_SIZE / np.array([facts.width, facts.height])
     teeth, marks = teeth_in(anatomy), []
-    for blob in trace(chance >= 255 * threshold * OUTLINE_SHARE, facts.width, facts.height, _LEAST_PIXELS):
+    faint = cv2.erode((chance > 255 * threshold * FAINT_SHARE).astype(np.uint8), _HALO) > 0
+    for blob in trace(faint | (chance >= 255 * threshold * CORE_SHARE), facts.width, facts.height, _LEAST_PIXELS):
         for tooth in sorted(teeth, key=lambda tooth: -blob.intersection(tooth.mark.geometry).area):
             part = max(polygons(blob.intersection(tooth.mark.geometry)), key=lambda part: part.area, default=None)
             if part is None or part.area * to_map.prod() < _LEAST_PIXELS or part.area < 0.2 * blob.area:

@@ -25,7 +25,7 @@ def _paper(caption: str, steps: int, batch_size: int, trainer: str, reader: str)
 
 RECIPES = {
     "radiograph": Recipe("Radiograph network", 10000, 8, "dentview.training.radiographs:train"),
-    "photo": Recipe("Photo network", 1800, 8, "dentview.training.photos.run:train"),
+    "photo": Recipe("Photo network", 2000, 8, "dentview.training.photos.run:train"),
     "faithful": Recipe("Faithful upscaler", 8000, 16, "dentview.training.upscalers:train_faithful"),
     "srcnn": Recipe("SRCNN upscaler", 1500, 16, "dentview.training.upscalers:train_srcnn"),
     "srgan": Recipe("SRGAN upscaler", 800, 16, "dentview.training.upscalers:train_srgan"),
