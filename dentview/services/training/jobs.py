@@ -22,6 +22,7 @@ from dentview.services.training import cards
 from dentview.services.training.preparing import Preparer, plain_example
 from dentview.services.training.testing import TASKS_OF, Tracker, held_out_results
 from dentview.training.curves import draw_losses
+from dentview.training.examples import Example
 from dentview.training.run import Plan
 from dentview.training.splits import Part
 from dentview.training.team import Team
@@ -44,7 +45,8 @@ class Job:
         team, plan = Team(), replace(self.plan, start_from=self._starting_weights())
         prepare = plain_example if self.recipe in LEARNT else Preparer(self.start or SHIPPED).example
         prepared = [(item, prepare(item)) for item in track(held[Part.TRAINING], "Preparing")]
-        trained = [item for item, example in prepared if example]
+        suited = [(item, example) for item, example in prepared if example and self._learns_from(example)]
+        trained = [item for item, _ in suited]
         hashes = [content_hash(item.path) for item in trained]
         self._check_same_run(signature := self._signature(trained, hashes))
         team.wait()
@@ -52,7 +54,7 @@ class Job:
             if team.leads:
                 self._record(signature, hashes)
                 cards.write_card(self.out, self.recipe, "**Its training has not finished.**", trained, [])
-            resolve_name(RECIPES[self.recipe].trainer)([example for _, example in prepared if example], self.out, plan)
+            resolve_name(RECIPES[self.recipe].trainer)([example for _, example in suited], self.out, plan)
         finally:
             if team.leads and (losses := cards.logged_losses(self.out, self.recipe)):
                 draw_losses(losses, self.out / f"{self.recipe}.losses.png")
@@ -62,6 +64,10 @@ class Job:
         method = self._method(team.size, len(prepared) - len(trained))
         cards.write_card(self.out, self.recipe, method, trained, results)
         return figures
+
+    def _learns_from(self, example: Example) -> bool:
+        """The radiograph network also learns to turn photographs down."""
+        return self.recipe == "radiograph" or (example.colour is not None) == ("gums" in TASKS_OF.get(self.recipe, ()))
 
     def _starting_weights(self) -> Path | None:
         if self.out.resolve() in (SHIPPED.resolve(), self.start and self.start.resolve()):

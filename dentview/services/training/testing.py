@@ -6,7 +6,6 @@ from statistics import fmean, stdev
 
 from dentview.detection.caries_blobs import DEFAULT_THRESHOLD
 from dentview.domain.marks import Label
-from dentview.domain.wording import counted
 from dentview.evaluation.cases import Case
 from dentview.evaluation.scoreboard import Figure, Scoreboard
 from dentview.imaging.files import read_image
@@ -42,7 +41,7 @@ def held_out_results(
     figures = {name: figure for name, figure in board.figures().items() if figure.task in tasks}
     if not figures:
         return {}, ["No image that was held back could test it, so **nothing is known of its accuracy**."]
-    text = [f"## On {counted(board.images, 'image')} of patients that it did not train on", figures_table(figures)]
+    text = ["## On patients that it did not train on", figures_table(figures)]
     if "caries" in tasks:
         text += _caries_sweep(model, track(held[Part.VALIDATION], "Validating"))
     return figures, text
