@@ -26,7 +26,7 @@ def ruled_out(image: Image) -> Attributes | None:
     if min(image.width, image.height) < LEAST_SIDE_PIXELS:
         return other(f"it is under {LEAST_SIDE_PIXELS} pixels on a side")
     shown = windowed(sparse_sample(image.pixels), image.window)
-    if shown.ndim == 3 and _has_colours(shown.reshape(-1, 3)):
+    if shown.ndim == 3 and _has_colours(shown[::3, ::3].reshape(-1, 3)):
         return Attributes(kind=View.PHOTO.value, text="it is a colour photograph")
     if shown.std() < 1:
         return other("it is blank")

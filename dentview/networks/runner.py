@@ -1,4 +1,4 @@
-"""The trained networks read a picture and its mirror image, so that mirroring changes no finding."""
+"""The trained networks, which can average a picture with its mirror image so that mirroring changes no finding."""
 
 from pathlib import Path
 
@@ -33,8 +33,11 @@ class PhotoRunner(LoadedNetwork):
     def __init__(self, folder: Path, device: Device | None = None) -> None:
         super().__init__(PhotoNetwork, weights_for("photo", folder), device)
 
-    def read(self, picture: NDArray[np.float32]) -> PhotoOutput:
+    def read(self, picture: NDArray[np.float32], both_ways: bool) -> PhotoOutput:
         pixels = picture.transpose(1, 2, 0)
+        if not both_ways:
+            maps, summary = self(np.stack([pixels]).transpose(0, 3, 1, 2))
+            return PhotoOutput(maps[0], summary[0])
         maps, summary = self(np.stack([pixels, pixels[:, ::-1]]).transpose(0, 3, 1, 2))
         mirrored, edges, tooth = maps[1, :, :, ::-1], photo_layout.MAPS["edges"], photo_layout.MAPS["tooth"]
         mirrored[edges] = mirrored[edges][_MIRRORED_EDGES]

@@ -24,13 +24,14 @@ ON_SERIES = {
 }
 
 
+# A child inherits its parent's peak in getrusage, so it reads its own.
+COMMAND = "import sys; from dentview.cli.main import main; assert not main(); print(open('/proc/self/status').read())"
+
+
 def run(*arguments):
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "dentview", *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert status == 0, arguments
-    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1000:.0f} MB"
+    printed = subprocess.check_output([sys.executable, "-c", COMMAND, *map(str, arguments)], text=True)
+    return f"{time.perf_counter() - start:.1f} s, {int(printed.split('VmHWM:')[1].split()[0]) / 1000:.0f} MB"
 
 
 def main():
@@ -49,7 +50,8 @@ def main():
         report("`info`: a sensor file, a 12-megapixel photo", run("info", sensor), run("info", "large.jpg"))
         report("`render`: the same", run("render", sensor, "a.png"), run("render", "large.jpg", "b.png"))
         report(
-            "`upscale --scale 2`: the same", *(run("upscale", f, "c.jpg", "--scale", 2) for f in (sensor, "large.jpg"))
+            "`upscale --scale 2`: the same",
+            *(run("upscale", *pair, "--scale", 2) for pair in ((sensor, "c.png"), ("large.jpg", "c.jpg"))),
         )
         report("`analyze`: 5 and 50 such photos", *(run("analyze", f, "--out", "gums") for f in ("photos/0", "photos")))
         sizes = {"usual": "series/0", "large": "series"}

@@ -60,7 +60,7 @@ class PhotoDetector:
             crowns = numbered_crowns(whole.output)
         if len(crowns) >= quality.LEAST_CROWNS:
             bounds = np.array([whole.in_pixels(box.bounds.reshape(2, 2)).ravel() for box in crowns.values()])
-            look = _Look(self._runner, whole.pixels, gum_window(bounds))
+            look = _Look(self._runner, whole.pixels, gum_window(bounds), both_ways=True)
         if reason := quality.poor_light(look.unpadded):
             return [], reason
         if quality.sharpness(look.unpadded) < quality.LEAST_SHARPNESS:
@@ -78,7 +78,7 @@ class PhotoDetector:
 class _Look:
     """One pass of the network over a window, which may reach past the picture."""
 
-    def __init__(self, runner: PhotoRunner, pixels: NDArray[Any], window: Vector) -> None:
+    def __init__(self, runner: PhotoRunner, pixels: NDArray[Any], window: Vector, both_ways: bool = False) -> None:
         self.pixels = pixels
         low, high = np.rint(np.clip(window.reshape(2, 2), 0, pixels.shape[1::-1])).astype(int)
         zoom = [WIDTH, HEIGHT] / (window[2:] - window[:2])
@@ -89,7 +89,7 @@ class _Look:
         self._step = (high - low) / size
         self._origin = low - before * self._step
         padding = np.column_stack([before, [WIDTH, HEIGHT] - size - before])[::-1]
-        self.output: PhotoOutput = runner.read(against_teeth(np.pad(self.unpadded, [*padding, (0, 0)])))
+        self.output: PhotoOutput = runner.read(against_teeth(np.pad(self.unpadded, [*padding, (0, 0)])), both_ways)
         self.turn_chances = softmax(self.output.summary[SUMMARY["turns"]])
 
     def in_pixels(self, points: Vector) -> Vector:
