@@ -108,7 +108,8 @@ def second_reading(image, chance):
     for mark in (mark for mark in image.marks if chance.random() > 0.1):
         if mark.geometry is not None:
             mark = mark.with_geometry(shapely.affinity.translate(mark.geometry, chance.gauss(0, 5), chance.gauss(0, 5)))
-        others = {"grade": range(4), "depth": Depth, "contact": Contact, "tooth": [11], "site": ["11"]}
+        others = {"grade": range(4), "depth": Depth, "contact": Contact, "tooth": [11]}
+        others["site"] = ["11-21" if mark.attributes.part == "papilla" else "11"]
         for name, choices in others.items():
             if getattr(mark.attributes, name) is not None and chance.random() < 0.2:
                 mark = mark.with_attributes(**{name: chance.choice(list(choices))})
