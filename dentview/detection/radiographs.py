@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 import shapely
 from numpy.typing import NDArray
@@ -17,7 +16,7 @@ from dentview.domain.anatomy import teeth_in
 from dentview.domain.marks import Attributes, Label, Mark, Position, Source, View, having, view_of
 from dentview.domain.orientation import Orientation
 from dentview.domain.readings import ImageFacts, ModelReading
-from dentview.imaging.display import windowed
+from dentview.imaging.display import as_grey, windowed
 from dentview.imaging.image import Image
 from dentview.networks import layout
 from dentview.networks.devices import Device
@@ -40,8 +39,7 @@ class RadiographDetector:
     def detect(self, image: Image) -> ModelReading:
         if reason := ruled_out(image):
             return self._nothing(reason)
-        small = layout.shrink(image.pixels)
-        grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY) if small.ndim == 3 else small
+        grey = as_grey(layout.shrink(image.pixels))
         log_aspect = math.log(image.width / (image.height * image.scale.pixel_aspect))
         turns, output = self._read_upright(layout.standardise(windowed(grey, image.window)), log_aspect)
 

@@ -56,6 +56,10 @@ def to_display(values: NDArray[Any], window: Window, tone: Tone = Tone()) -> NDA
     return _table(65536, window, tone).take(values)
 
 
+def as_grey(pixels: NDArray[Any]) -> NDArray[Any]:
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
+
+
 def histogram(image: Image, bins: int = 96) -> NDArray[Any]:
     """Counts across the image's own window."""
     return np.histogram(windowed(sparse_sample(image.pixels), image.window), bins, (0, 255))[0]

@@ -63,14 +63,11 @@ class Model:
 
     def check(self) -> None:
         """Raises with the reason if one of its networks does not fit."""
-        from dentview.detection.photos.detector import PhotoDetector
-        from dentview.networks.upscalers import UpscalerRunner
+        from dentview.detection.trial import try_network
 
         LoadedModel(self)
-        if "photo" in (held := weights_in(self.folder).keys()):
-            PhotoDetector(self.folder)
-        for method in held & set(LEARNT):
-            UpscalerRunner(method, self.folder)
+        for name in weights_in(self.folder).keys() & {"photo", *LEARNT}:  # it loads these only when they are needed
+            try_network(name, self.folder)
 
     def would_read_anew(self, reading: ModelReading) -> bool:
         """Imported proposals stay, and so do the readings of an earlier release's shipped model."""

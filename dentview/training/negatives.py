@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from dentview.imaging.display import as_grey
 from dentview.training.examples import Example
 from dentview.training.sensors import smooth_noise
 
@@ -33,8 +34,7 @@ def random_negative(
     if kind == 0 and photos:
         return photos[int(random.integers(len(photos)))].grey
     if kind <= 1:
-        picture = library[int(random.integers(len(library)))]
-        return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
+        return as_grey(library[int(random.integers(len(library)))])
     if kind == 2:
         return _mosaic(radiographs, random)
     if kind == 3:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from torch import nn
 from dentview.domain.errors import DentviewError
 from dentview.domain.marks import Mark, Source, View, view_of
 from dentview.domain.readings import ModelReading
-from dentview.imaging.display import to_display
+from dentview.imaging.display import as_grey, to_display
 from dentview.imaging.image import Image
 from dentview.networks.devices import Device, best_device
 from dentview.networks.weights import load_weights
@@ -65,8 +64,7 @@ class PaperReader(ABC):
 
 def grey_of(image: Image) -> NDArray[Any]:
     """8 bits, as in training."""
-    shown = to_display(image.pixels, image.window)
-    return cv2.cvtColor(shown, cv2.COLOR_RGB2GRAY) if shown.ndim == 3 else shown
+    return as_grey(to_display(image.pixels, image.window))
 
 
 def owner(area: Any, teeth: Sequence[Mark]) -> Mark | None:

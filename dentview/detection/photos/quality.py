@@ -1,7 +1,6 @@
 """Why a photograph's gums cannot be assessed."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -48,7 +47,7 @@ def poor_view(marks: Sequence[Mark]) -> str | None:
     if len(crowns) < LEAST_CROWNS:
         return "no front teeth were found in it"
     left, _, right, _ = shapely.total_bounds([crown.geometry for crown in crowns])
-    sides = Counter(is_patients_right(tooth) for crown in crowns if (tooth := crown.attributes.tooth or 0) % 10 > 1)
+    sides = {is_patients_right(tooth) for crown in crowns if (tooth := crown.attributes.tooth or 0) % 10 > 1}
     if len(sides) == 1 and not left < 0.5 < right:  # one side's teeth, against the picture's edge
         return FROM_THE_SIDE
     if fmean(crown.attributes.score or 0 for crown in crowns) < LEAST_CROWN_SCORE:

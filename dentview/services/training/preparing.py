@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -11,10 +10,11 @@ import shapely
 import shapely.affinity
 
 from dentview.clinical.gingiva import State, state_of
+from dentview.detection.detector import Detector
 from dentview.detection.screening import ruled_out
 from dentview.domain.marks import TOOTH_PARTS, Label, Mark, View, having, upright_turns, view_of
 from dentview.domain.orientation import Orientation
-from dentview.imaging.display import to_display
+from dentview.imaging.display import as_grey, to_display
 from dentview.imaging.files import read_image
 from dentview.imaging.image import Image
 from dentview.services.datasets import LabelledImage
@@ -22,9 +22,6 @@ from dentview.services.document import proposed_marks
 from dentview.services.exchange.merging import on_their_teeth
 from dentview.services.loading import facts_of
 from dentview.training.examples import Example
-
-if TYPE_CHECKING:
-    from dentview.detection.detector import Detector
 
 LONGEST_SIDE = 1280  # pixels; no network here sees more
 PHOTO_LABELS = frozenset({Label.CROWN, Label.GUM})
@@ -38,9 +35,7 @@ class Preparer:
         self._model = model
 
     @cached_property
-    def _detector(self) -> "Detector":
-        from dentview.detection.detector import Detector
-
+    def _detector(self) -> Detector:
         return Detector(self._model)
 
     def example(self, item: LabelledImage) -> Example | None:
@@ -61,8 +56,7 @@ def plain_example(item: LabelledImage) -> Example | None:
     image = read_image(item.path)
     if image.header.enhanced or _is_photo(image, list(item.marks)):
         return None
-    pixels = to_display(image.pixels, image.window)
-    return Example(item.name, pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+    return Example(item.name, as_grey(to_display(image.pixels, image.window)))
 
 
 def _is_photo(image: Image, marks: list[Mark]) -> bool:
@@ -105,5 +99,5 @@ def _upright(item: LabelledImage, image: Image, marks: list[Mark], is_photo: boo
         offset = turn.offset(*size)
         return mark.with_geometry(shapely.transform(mark.geometry, lambda xy: xy * zoom @ turn.matrix.T + offset))
 
-    grey = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    return Example(item.name, grey, tuple(map(moved, marks)), pixels if is_photo else None, item.labelled, item.group)
+    colour = pixels if is_photo else None
+    return Example(item.name, as_grey(pixels), tuple(map(moved, marks)), colour, item.labelled, item.group)

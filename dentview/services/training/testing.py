@@ -42,7 +42,7 @@ def held_out_results(
     if not figures:
         return {}, ["No image that was held back could test it, so **nothing is known of its accuracy**."]
     text = ["## On patients that it did not train on", figures_table(figures)]
-    if "caries" in tasks:
+    if "caries" in tasks and held[Part.VALIDATION]:
         text += _caries_sweep(model, track(held[Part.VALIDATION], "Validating"))
     return figures, text
 
@@ -52,11 +52,10 @@ def _caries_sweep(model: Model, items: Iterable[LabelledImage]) -> list[str]:
     for item in (item for item in items if Label.CARIES in item.labelled):
         image = read_image(item.path)
         reading, facts = loaded.read(image), facts_of(image)
+        truth = findings_for(list(item.marks), facts)
         for threshold, board in boards.items():
-            sides = (
-                findings_for(list(marks), facts) for marks in (item.marks, proposed_marks(reading, facts, threshold))
-            )
-            board.add(Case(item.name, item.path, item.group, frozenset({Label.CARIES}), *sides))
+            found = findings_for(proposed_marks(reading, facts, threshold), facts)
+            board.add(Case(item.name, item.path, item.group, frozenset({Label.CARIES}), truth, found))
     scores = {threshold: board.figures().get("caries_f1") for threshold, board in boards.items()}
     listed = ", ".join(f"{figure.value:.2f} at {threshold}" for threshold, figure in scores.items() if figure)
     return [f"Caries F1 on the validation fold, by the slider's threshold: {listed}."] * bool(listed)

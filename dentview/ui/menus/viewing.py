@@ -38,6 +38,12 @@ def view_entries(window: "Window") -> Entries:
             needs=lambda: desk.document and name not in window.picture.unfit_panels,
         )
 
+    def switch(name: str, setting: str, key: str, icon: str) -> Command:
+        def is_on() -> bool:
+            return bool(getattr(desk.look, setting))
+
+        return of_image(name, lambda: desk.restyle(**{setting: not is_on()}), key, icon, checked=is_on)
+
     def invert() -> None:
         desk.restyle(tone=replace(desk.look.tone, inverted=not desk.look.tone.inverted))
 
@@ -59,13 +65,7 @@ def view_entries(window: "Window") -> Entries:
             ],
         ),
         of_image("Invert", invert, "I", "invert", checked=lambda: desk.look.tone.inverted),
-        of_image(
-            "Overlays",
-            lambda: desk.restyle(overlays=not desk.look.overlays),
-            "H",
-            "overlays",
-            checked=lambda: desk.look.overlays,
-        ),
+        switch("Overlays", "overlays", "H", "overlays"),
         Command(
             "Gums of 11 and 21 only",
             lambda: gums.show_paper_region(desk, not desk.look.paper_only),
@@ -74,16 +74,8 @@ def view_entries(window: "Window") -> Entries:
             checked=lambda: desk.look.paper_only,
         ),
         None,
-        of_image(
-            "Loupe", lambda: desk.restyle(loupe=not desk.look.loupe), "M", "loupe", checked=lambda: desk.look.loupe
-        ),
-        of_image(
-            "Enhance when zoomed in",
-            lambda: desk.restyle(enhancing=not desk.look.enhancing),
-            "S",
-            "enhance",
-            checked=lambda: desk.look.enhancing,
-        ),
+        switch("Loupe", "loupe", "M", "loupe"),
+        switch("Enhance when zoomed in", "enhancing", "S", "enhance"),
         (
             "Enhance with",
             [Command(name, partial(desk.restyle, method=name), checked=partial(in_use, name)) for name in METHODS],
